@@ -1,0 +1,3 @@
+from bitmine.cli import main
+
+raise SystemExit(main())

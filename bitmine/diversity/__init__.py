@@ -1,0 +1,1 @@
+"""Category trees, DiverseRank, its bounds and the top k."""

@@ -1,0 +1,87 @@
+"""FIMI text: a basket to a line, with white space between items. SPMF adds headers that name the items."""
+
+from __future__ import annotations
+
+import re
+from itertools import chain
+
+import numpy as np
+
+from bitmine.arrays import Array
+from bitmine.errors import DataError
+from bitmine.readers.options import EMPTY, Reading
+from bitmine.readers.source import File
+from bitmine.store.build import MAX_LINES, build, check_limit
+from bitmine.store.labels import Column, Label, column_of, united
+from bitmine.store.store import Store
+
+_SPMF_HEADER = re.compile(r"^@(?:ITEM=(\d+)=(.*)|[A-Z_]+(?:=.*)?)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_SPMF_REMARK = re.compile(r"^[#%@].*", re.MULTILINE)
+_NOT_INTEGER = re.compile(r"(?<!\S)(?!-?[0-9]+(?!\S))\S+")
+_NOT_SPMF_ITEM = re.compile(r"(?<!\S)(?![0-9]+(?!\S))\S+")
+
+
+class NotFimi(DataError):
+    """The text holds more than integers, so its layout can't be inferred."""
+
+
+def read_fimi(file: File, reading: Reading) -> Store:
+    """Unless the caller chose this layout, only integers pass."""
+    spmf = _SPMF_HEADER.search(file.head(reading)) is not None
+    names: dict[Label, str] = {}
+    columns, lengths, line, size = [], [np.empty(0, np.int64)], 1, 0
+    for chunk in file.chunks(reading):
+        if spmf:
+            names |= {int(item): name.strip() for item, name in _SPMF_HEADER.findall(chunk) if item}
+            chunk, remarks = _SPMF_REMARK.subn("", chunk)
+            reading.left_out[EMPTY] -= remarks
+        parsed = _plain_integers(chunk)
+        if parsed is None and (spmf or reading.layout is None):
+            _check_integers(file, chunk, line, spmf)
+        items, per_line = parsed or _words(chunk)
+        columns.append(items)
+        lengths.append(per_line[per_line > 0])
+        reading.left_out[EMPTY] += len(per_line) - len(lengths[-1])
+        line, size = line + len(per_line), size + len(items.codes)
+        check_limit("order lines", size, MAX_LINES)
+    sizes, items = np.concatenate(lengths), united(columns)
+    del columns
+    names = {item: name for item in items.labels if (name := names.get(item))} if names else {}
+    return build(len(sizes), np.arange(len(sizes), dtype=np.int32).repeat(sizes), items, names=names)
+
+
+def _check_integers(file: File, chunk: str, first_line: int, spmf: bool) -> None:
+    if word := (_NOT_SPMF_ITEM if spmf else _NOT_INTEGER).search(chunk):
+        line = first_line + chunk.count("\n", 0, word.start())
+        found = f"{file.name}, line {line}: {word[0][:40]!r} is not"
+        if spmf:
+            raise DataError(f"{found} an item number: of SPMF's formats, bitmine reads plain transactions")
+        raise NotFimi(f"{found} an integer")
+
+
+def _words(chunk: str) -> tuple[Column, Array]:
+    """The items, and the number on each line."""
+    rows = [line.split() for line in chunk.removesuffix("\n").split("\n")]
+    return column_of(chain.from_iterable(rows), from_text=True), np.fromiter(map(len, rows), np.int64)
+
+
+def _plain_integers(chunk: str) -> tuple[Column, Array] | None:
+    """As `_words`, several times faster, if every item is a plain integer that is not negative."""
+    text = chunk.removesuffix("\n").encode("ascii", "replace") + b"\n"
+    digits = text.translate(None, b" \t\n")
+    if not digits.isdigit():
+        return None
+    numbers = np.fromstring(text.replace(b"\n", b" -1 "), np.int64, sep=" ")
+    ends = numbers < 0
+    values = numbers[~ends]
+    if values.max() < 4 * len(values):
+        uses = np.bincount(values)
+        labels = np.flatnonzero(uses)
+        codes, uses = (np.cumsum(uses > 0, dtype=np.int32) - 1)[values], uses[labels]
+    else:
+        labels, codes, uses = np.unique(values, return_inverse=True, return_counts=True)
+    # Leading zeros, and numbers too large to parse, show as digits that the labels don't account for.
+    widths = 1 + (10 ** np.arange(1, 18)).searchsorted(labels, "right")
+    if widths @ uses != len(digits):
+        return None
+    return Column(codes.astype(np.int32, copy=False), labels.tolist()), np.diff(np.flatnonzero(ends), prepend=-1) - 1

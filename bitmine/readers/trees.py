@@ -1,0 +1,179 @@
+"""`bitmine.read_tree`: category trees from level columns, paths in one cell, or edges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bitmine.diversity.tree import MAX_LEVELS, CategoryTree, Path, spell, trim
+from bitmine.errors import DataError, OptionError, a_few
+from bitmine.readers import formats, frames
+from bitmine.readers.options import Reading
+from bitmine.readers.source import is_file, opened
+from bitmine.readers.table import Table
+from bitmine.store.labels import Column, Label, column_of, label_of, listed, match_key
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """Which columns hold what."""
+
+    item: Any
+    levels: Sequence[Any] | None
+    name: Any
+    edges: bool
+    path: Any
+    path_separator: str
+
+    @property
+    def named(self) -> list[Any]:
+        return [name for name in (self.item, *(self.levels or ()), self.name, self.path) if name is not None]
+
+
+def read_tree(
+    source: Any,
+    *,
+    item: Any = None,
+    levels: Any = None,
+    name: Any = None,
+    edges: bool = False,
+    path: Any = None,
+    path_separator: str = ">",
+    header: bool | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+) -> CategoryTree:
+    """A tree from a file, a frame, or a mapping of item to path (general to specific).
+
+    By default the first column is the `item` and the rest are `levels`. `path` names a column that holds
+    whole paths. With `edges`, rows are a child and its parent. `name` is a column of display names.
+    """
+    shape = _Shape(item, None if levels is None else listed(levels), name, edges, path, path_separator)
+    reading = Reading(header=header, separator=separator, encoding=encoding, sheet=sheet)
+    if path is not None and (edges or levels is not None or not path_separator):
+        raise OptionError("`path` needs a `path_separator`, and takes the place of `levels` and `edges`")
+    if is_file(source):
+        with opened(source) as file, formats.table_of(file, reading, shape.named, "tree") as table:
+            return _from_table(table, shape)
+    reading.refuse("a tree in memory", "header", "separator", "encoding", "sheet")
+    if isinstance(source, Mapping):
+        return _from_mapping(source, shape)
+    if frame := frames.as_frame(source):
+        return _from_table(frame, shape)
+    raise DataError(f"can't read a tree from a {type(source).__name__}: give a file, a frame or a mapping")
+
+
+def as_tree(tree: Any) -> CategoryTree:
+    return tree if isinstance(tree, CategoryTree) else read_tree(tree)
+
+
+def _from_mapping(mapping: Mapping[Any, Any], shape: _Shape) -> CategoryTree:
+    """Here `levels` names the levels, and `name` is a mapping of item to display name."""
+    if shape.item is not None or shape.path is not None or not isinstance(shape.name, Mapping | None):
+        raise OptionError("a mapping has no columns: leave out `item` and `path`, and give `name` as a mapping")
+    items = column_of(mapping).cells()
+    if shape.edges:
+        paths = _climb(items, list(map(label_of, mapping.values())))
+    else:
+        cells = (_split(path, shape) if isinstance(path, str) else map(_text, listed(path)) for path in mapping.values())
+        paths = _one_path_each(items, map(tuple, cells))
+    return CategoryTree(paths, list(map(str, shape.levels or ())), shape.name)
+
+
+def _from_table(table: Table, shape: _Shape) -> CategoryTree:
+    item, levels, name = _positions(table, shape)
+    columns = table.columns([item, *levels, *name])
+    columns = _distinct_rows(columns) if len(columns[0].codes) > 2 * len(columns[0].labels) else columns
+    items, categories = columns[0].cells(), columns[1 : 1 + len(levels)]
+    texts = [Column(column.codes, list(map(str, column.labels))).cells("") for column in categories]
+    titles = zip(items, columns[-1].cells(), strict=True) if name else ()
+    names = {item: str(title) for item, title in sorted(titles, key=str) if item is not None and title is not None}
+    if shape.edges:
+        return CategoryTree(_climb(items, categories[0].cells()), names=names)
+    unsaid = shape.levels is None and shape.path is None and len(levels) == 1
+    if shape.path is not None or (unsaid and any(f" {shape.path_separator} " in text for text in texts[0])):
+        return CategoryTree(_one_path_each(items, (_split(text, shape) for text in texts[0])), names=names)
+    if unsaid and (shared := set(map(str, columns[0].labels)) & set(texts[0])):
+        raise OptionError(
+            f"{table.name}: both columns hold {a_few(sorted(shared), 3)}. If rows are a child and its parent, set "
+            "`edges`; if the second column is the only level, name it in `levels`"
+        )
+    level_names = [str(table.names[at]) for at in levels]
+    return CategoryTree(_one_path_each(items, zip(*texts, strict=True)), level_names, names)
+
+
+def _positions(table: Table, shape: _Shape) -> tuple[int, list[int], list[int]]:
+    """Of the item's column, of the levels', and of the display name's if there is one."""
+    name = [] if shape.name is None else [table.find(shape.name)]
+    named = shape.levels if shape.path is None else [shape.path]
+    levels = [table.find(level) for level in named or ()]
+    others = [at for at, title in enumerate(table.names) if at not in levels + name and title != ""]
+    item = table.find(shape.item) if shape.item is not None else others[0] if others else 0
+    levels = levels or [at for at in others if at != item]
+    if not levels or (shape.edges and len(levels) > 1):
+        needed = "a child and a parent column" if shape.edges else "an item column and a column for each level"
+        raise DataError(f"{table.name} has the columns {a_few(table.names)}, and a tree needs {needed}")
+    return item, levels, name
+
+
+def _distinct_rows(columns: list[Column]) -> list[Column]:
+    """Order lines repeat an item's row many times. Keep one for each item, and the rows that differ from it."""
+    items = columns[0].codes
+    sample = np.zeros(len(columns[0].labels) + 1, np.int64)
+    sample[items] = rows = np.arange(len(items))
+    sample = sample[items]
+    kept = np.logical_or.reduce([sample == rows, *(column.codes != column.codes[sample] for column in columns[1:])])
+    return [Column(column.codes[kept], column.labels) for column in columns]
+
+
+def _text(cell: Any) -> str:
+    label = label_of(cell)
+    return "" if label is None else str(label)
+
+
+def _split(text: str, shape: _Shape) -> Path:
+    return tuple(part.strip() for part in text.split(shape.path_separator))
+
+
+def _one_path_each(items: Iterable[Label | None], paths: Iterable[Path]) -> dict[Label, Path]:
+    placed: dict[Label, tuple[Label, Path]] = {}
+    for item, path in zip(items, paths, strict=True):
+        if item is not None and any(path):
+            _, known = placed.setdefault(match_key(item), (item, path))
+            if known != path and trim(known) != trim(path):
+                raise DataError(f"item {item!r} is on two paths, {spell(trim(known))!r} and {spell(trim(path))!r}: keep one")
+    return dict(placed.values())
+
+
+def _climb(children: Sequence[Label | None], parents: Sequence[Label | None]) -> dict[Label, Path]:
+    """Each node's path. One with children of its own sits, as an item, under its own node."""
+    parent_of: dict[Label, Label] = {}
+    labels: dict[Label, Label] = {}
+    for child, parent in zip(children, parents, strict=True):
+        labels |= {match_key(node): node for node in (parent, child) if node is not None}
+        if child is not None and parent is not None:
+            known = parent_of.setdefault(match_key(child), match_key(parent))
+            if known != match_key(parent):
+                raise DataError(f"{child!r} is on two paths, under {known!r} and under {parent!r}: keep one")
+    inner = set(parent_of.values())
+    paths = {label: _ancestry(node if node in inner else parent_of.get(node), parent_of) for node, label in labels.items()}
+    # A sole node without a parent is the root itself, unless that would leave no level.
+    rooted = len(labels.keys() - parent_of.keys()) == 1 and any(len(path) > 1 for path in paths.values())
+    return {label: path[rooted:] for label, path in paths.items()}
+
+
+def _ancestry(node: Label | None, parent_of: Mapping[Label, Label]) -> Path:
+    path: list[Label] = []
+    while node is not None:
+        if node in path:
+            cycle = " > ".join(map(str, [node, *reversed(path[path.index(node) :])]))
+            raise DataError(f"the edges form a cycle, {cycle}: remove one of them")
+        if len(path) > MAX_LEVELS + 1:
+            raise DataError(f"the tree above {path[0]!r} is past the limit of {MAX_LEVELS} levels, or has a cycle")
+        path.append(node)
+        node = parent_of.get(node)
+    return tuple(map(str, reversed(path)))

@@ -1,0 +1,1 @@
+"""What a search returns, and the ways out of it."""

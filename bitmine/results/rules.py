@@ -1,0 +1,87 @@
+"""Association rules, as columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bitmine.arrays import Array
+from bitmine.errors import one_of
+from bitmine.results.itemsets import Itemsets
+from bitmine.results.measures import MEASURES, Tallies
+from bitmine.results.table import Columns, Table
+from bitmine.search.batch import Batch
+from bitmine.store.labels import Label
+from bitmine.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    antecedent: tuple[Label, ...]
+    consequent: tuple[Label, ...]
+    count: int
+    antecedent_support: float
+    consequent_support: float
+    support: float
+    confidence: float
+    lift: float
+    leverage: float
+    conviction: float
+    zhangs_metric: float
+    jaccard: float
+    certainty: float
+    kulczynski: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rules(Table[Rule]):
+    store: Store
+    itemsets: Itemsets  # the ones that were split
+    sides: Batch  # each distinct antecedent or consequent, with its count
+    antecedents: Array  # rows of `sides`
+    consequents: Array
+    counts: Array
+
+    noun = "rule"
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def complete(self) -> bool:
+        return self.itemsets.complete
+
+    def measure(self, name: str) -> Array:
+        """One measure of every rule, such as "lift"."""
+        one_of("measure", name, MEASURES)
+        return MEASURES[name](self._tallies())
+
+    def columns(self) -> Columns:
+        tallies = self._tallies()
+        return {
+            "antecedent": self.sides.take(self.antecedents),
+            "consequent": self.sides.take(self.consequents),
+            "count": tallies.both,
+            **{name: measure(tallies) for name, measure in MEASURES.items()},
+        }
+
+    def name_of(self, item: Any) -> str:
+        return self.itemsets.name_of(item)
+
+    def notes(self) -> list[str]:
+        return self.itemsets.notes()
+
+    def _tallies(self) -> Tallies:
+        counts = (self.counts, self.sides.counts[self.antecedents], self.sides.counts[self.consequents])
+        both, antecedent, consequent = (column.astype(np.int64) for column in counts)
+        return Tallies(both, antecedent, consequent, max(len(self.store), 1))
+
+    def _take(self, rows: Array | slice) -> Rules:
+        return replace(
+            self, antecedents=self.antecedents[rows], consequents=self.consequents[rows], counts=self.counts[rows]
+        )
+
+    def _row(self, *cells: Any) -> Rule:
+        return Rule(*cells)

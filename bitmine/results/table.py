@@ -1,0 +1,137 @@
+"""What itemsets and rules have in common: they are tables, with the same ways out."""
+
+from __future__ import annotations
+
+import gc
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any, Generic, Self, TypeVar, overload
+
+import numpy as np
+
+from bitmine.arrays import Array
+from bitmine.errors import needs
+from bitmine.files import FilePath
+from bitmine.search.batch import Batch
+from bitmine.store.store import Store
+
+Row = TypeVar("Row")
+Columns = dict[str, Batch | Array]  # a batch is a column of item lists
+
+CHUNK_ROWS = 1 << 15
+
+
+class Table(ABC, Generic[Row]):
+    """Columns. No Python object is made for a row until it is asked for."""
+
+    store: Store
+    noun: str
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def columns(self) -> Columns: ...
+
+    @abstractmethod
+    def _take(self, rows: Array | slice) -> Self: ...
+
+    @abstractmethod
+    def _row(self, *cells: Any) -> Row: ...
+
+    @overload
+    def __getitem__(self, at: int) -> Row: ...
+
+    @overload
+    def __getitem__(self, at: slice | Array | list[int]) -> Self: ...
+
+    def __getitem__(self, at: Any) -> Any:
+        """A row by its number, or several by a slice, an array of numbers or a mask."""
+        if isinstance(at, int | np.integer):
+            row = range(len(self))[at]
+            return next(iter(self._take(slice(row, row + 1))))
+        return self._take(at if isinstance(at, slice) else np.arange(len(self))[at])
+
+    def __iter__(self) -> Iterator[Row]:
+        for chunk in self.chunks():
+            yield from map(chunk._row, *(chunk._cells(column, tuple) for column in chunk.columns().values()))
+
+    def chunks(self) -> Iterator[Self]:
+        """The table in pieces that fit the cache. An empty table is one piece."""
+        return (self._take(slice(at, at + CHUNK_ROWS)) for at in range(0, max(len(self), 1), CHUNK_ROWS))
+
+    def to_arrow(self) -> Any:
+        """A PyArrow table, with items as lists."""
+        with needs("pyarrow", "to_arrow"):
+            import pyarrow
+        return pyarrow.table(self._arrow())
+
+    def to_polars(self) -> Any:
+        """A Polars frame, with items as lists."""
+        with needs("polars", "to_polars"):
+            import polars
+        return polars.DataFrame(self._arrow())
+
+    def to_pandas(self) -> Any:
+        """A pandas frame, with items as lists."""
+        with needs("pandas", "to_pandas"):
+            import pandas
+        return pandas.DataFrame(
+            {
+                name: pandas.Series(self._cells(column, list), dtype=object) if isinstance(column, Batch) else column
+                for name, column in self.columns().items()
+            }
+        )
+
+    def write(self, path: FilePath, format: str | None = None) -> None:
+        """Save as `csv`, `jsonl`, `parquet`, `fimi` or `table`: by default, as the extension says."""
+        from bitmine.results.output import save
+
+        save([self], self[:0], path, format)
+
+    def __repr__(self) -> str:
+        from bitmine.results.display import as_text
+
+        return as_text(self, len(self))
+
+    def _repr_html_(self) -> str:
+        from bitmine.results.display import as_html
+
+        return as_html(self)
+
+    def name_of(self, item: Any) -> str:
+        """What to call an item in front of a reader."""
+        return self.store.names.get(item) or str(item)
+
+    def notes(self) -> list[str]:
+        """What a reader must know besides the rows."""
+        return []
+
+    def _arrow(self) -> Any:
+        from bitmine.results.arrow import arrow_stream
+
+        return arrow_stream([self], self[:0])
+
+    def _cells(self, column: Batch | Array, container: Any) -> list[Any]:
+        return item_lists(column, self.store.labels, container) if isinstance(column, Batch) else column.tolist()
+
+
+def item_lists(sets: Batch, labels: Array, container: Any) -> list[Any]:
+    """Each set as a `container` of its items' labels."""
+    members = labels[sets.members].tolist()
+    with collection_paused():
+        return [container(members[start:stop]) for start, stop in pairwise(sets.offsets.tolist())]
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Millions of new containers would set off the garbage collector again and again, to find nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -1,0 +1,89 @@
+"""The tasks of a search, in the order that their sets must leave."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bitmine.scheduler.workers import JOB_BYTES, Workers
+from bitmine.search.batch import Batch
+from bitmine.strategies.packed.tasks import Outcome, Task
+
+WINDOW_PER_JOB = 2 * JOB_BYTES  # sets that may wait for their turn, for each job in flight
+
+
+@dataclass(eq=False)
+class Job:
+    """Neighbouring tasks that one worker runs."""
+
+    tasks: list[Task]
+    parent: Job | None = None  # the job that left these tasks, until its sets have left
+    started: bool = False
+    found: Batch | None = None
+    released: bool = False
+
+
+class Agenda:
+    """Hands out the earliest tasks, and holds finished jobs until all before them are finished too."""
+
+    def __init__(self, tasks: list[Task], ordered: bool) -> None:
+        self._jobs = [Job([task]) for task in tasks]
+        self._ordered = ordered
+        self._held = 0  # bytes
+        self.waiting = len(tasks)
+        self.share_left = sum(task.share for task in tasks)
+
+    def __bool__(self) -> bool:
+        return bool(self._jobs)
+
+    def start(self, workers: Workers) -> Job | None:
+        """A fair share of the earliest waiting tasks. While the window is full, only the very first may start."""
+        jobs, most = self._jobs, min(workers.tasks_per_job, self.waiting // workers.capacity)
+        reach = 1 if self._held > WINDOW_PER_JOB * workers.capacity else len(jobs) if self.waiting else 0
+        first = next((at for at in range(reach) if not jobs[at].started), None)
+        if first is None:
+            return None
+        job, last = jobs[first], first + 1
+        while last < min(len(jobs), first + most) and not jobs[last].started and _is_beside(job, jobs[last]):
+            job.tasks += jobs[last].tasks
+            last += 1
+        del jobs[first + 1 : last]
+        job.started = True
+        self.waiting -= len(job.tasks)
+        return job
+
+    def finish(self, job: Job, outcome: Outcome) -> None:
+        job.found = outcome.found
+        self._held += outcome.found.nbytes
+        self.waiting += len(outcome.rest)
+        self.share_left += sum(task.share for task in outcome.rest) - sum(task.share for task in job.tasks)
+        after = self._jobs.index(job) + 1
+        self._jobs[after:after] = [Job([task], job) for task in outcome.rest]
+
+    def release(self) -> Iterator[Batch]:
+        """The sets that may leave now."""
+        at = 0
+        while at < len(self._jobs):
+            job = self._jobs[at]
+            if job.found is not None:
+                del self._jobs[at]
+                found, job.found, job.parent, job.released = job.found, None, None, True
+                self._held -= found.nbytes
+                yield found
+            elif self._ordered:
+                return
+            else:
+                at += 1
+
+    def pending(self) -> list[Task]:
+        """The tasks that give exactly the sets that have not left yet."""
+        return [task for job in self._jobs if _held_parent(job) is None for task in job.tasks]
+
+
+def _held_parent(job: Job) -> Job | None:
+    return None if job.parent is None or job.parent.released else job.parent
+
+
+def _is_beside(job: Job, other: Job) -> bool:
+    """Tasks that a held job would give again on resuming must not mix with tasks that it would not."""
+    return _held_parent(job) is _held_parent(other)

@@ -1,0 +1,99 @@
+"""Jobs on a Dask cluster. Dask places the data, moves the results and retries after a lost worker."""
+
+from __future__ import annotations
+
+import pickle
+import time
+import warnings
+from concurrent.futures import Future
+from contextlib import ExitStack
+from typing import Any
+
+from bitmine.arrays import Array
+from bitmine.compiled import off_the_clock
+from bitmine.errors import BitmineError, OptionError, needs
+from bitmine.scheduler.workers import run_job
+from bitmine.strategies.packed.tasks import Outcome, PackedSearch, Task
+
+CONNECT_SECONDS = 5
+WORKERLESS_SECONDS = 60  # long enough for a worker to restart
+LONGEST_JOB = 2.0
+TASKS_PER_JOB = 32
+
+
+def job_seconds(elapsed: float) -> float:
+    """Jobs start short, so that all workers are soon busy, and stay a small part of the run so far."""
+    return min(LONGEST_JOB, elapsed / 40)
+
+
+class Cluster:
+    tasks_per_job = TASKS_PER_JOB
+
+    def __init__(self, search: PackedSearch, client_or_address: Any) -> None:
+        with ExitStack() as cleanup:
+            self._client = client = _client(client_or_address, cleanup)
+            self._last_worker_seen = time.monotonic() - WORKERLESS_SECONDS + CONNECT_SECONDS
+            self.capacity = 0
+            while not self.capacity:
+                self.check()
+            with off_the_clock():
+                client.run(_compile)
+            # As a task and not scattered data, so that Dask can make it again if its workers die.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # of a large graph
+                self._search = client.submit(pickle.loads, pickle.dumps(search), pure=False)
+            self._executor = client.get_executor(pure=False, retries=2)
+            cleanup.callback(self._executor.shutdown, wait=False)
+            self._cleanup = cleanup.pop_all()
+        self._began = time.perf_counter()
+
+    def submit(self, tasks: list[Task], bar: Array | None) -> Future[Outcome]:
+        seconds = job_seconds(time.perf_counter() - self._began)
+        return self._executor.submit(_run_parcel, self._search, _Parcel(tasks, bar, seconds))
+
+    def check(self) -> None:
+        """Follow the cluster's size."""
+        if time.monotonic() - self._last_worker_seen < 1:
+            return
+        try:
+            threads = sum(self._client.nthreads().values())
+        except (OSError, RuntimeError) as error:
+            raise BitmineError(f"lost the Dask scheduler ({error}): a `checkpoint` lets a run go on") from error
+        if threads:
+            self.capacity, self._last_worker_seen = 2 * threads, time.monotonic()
+        elif time.monotonic() - self._last_worker_seen > WORKERLESS_SECONDS:
+            raise BitmineError("the Dask cluster has no workers: start one with `dask worker ADDRESS`")
+        else:
+            time.sleep(0.1)
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+
+class _Parcel:
+    """A job's arguments as one object, which Dask doesn't search for futures."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments = arguments
+
+
+def _run_parcel(search: PackedSearch, parcel: _Parcel) -> Outcome:
+    return run_job(search, *parcel.arguments)
+
+
+def _compile() -> None:
+    from bitmine.mining import maximal
+
+    maximal([[1, 2], [1, 2], [2]], min_count=1, progress=False)
+
+
+def _client(given: Any, cleanup: ExitStack) -> Any:
+    with needs("'dask[distributed]'", "a cluster"):
+        from distributed import Client
+    if isinstance(given, Client):
+        return given
+    if not isinstance(given, str):
+        raise OptionError(f"`executor` must be a Dask client or a scheduler's address, not {given!r}")
+    try:
+        return cleanup.enter_context(Client(given, timeout=CONNECT_SECONDS, set_as_default=False))
+    except (OSError, ValueError) as error:
+        raise OptionError(f"no Dask scheduler answers at {given}: check the address, and that it runs") from error

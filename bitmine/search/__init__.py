@@ -1,0 +1,1 @@
+"""What every strategy starts from and ends with: the query, its rows and pairs, and batches of sets."""

@@ -1,0 +1,87 @@
+"""Itemsets as columns, and the counters of the work that found them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+
+from bitmine.arrays import Array, offsets_of, spans
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Itemsets in the narrowest types that hold them, for there can be billions."""
+
+    members: Array  # each set's items as ascending positions in the store, one set after another
+    lengths: Array
+    counts: Array
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def nbytes(self) -> int:
+        return self.members.nbytes + self.lengths.nbytes + self.counts.nbytes
+
+    @cached_property
+    def offsets(self) -> Array:
+        return offsets_of(self.lengths)
+
+    def sets(self) -> Iterator[list[int]]:
+        members = self.members.tolist()
+        return (members[start:stop] for start, stop in pairwise(self.offsets.tolist()))
+
+    def take(self, rows: Array | slice) -> Batch:
+        starts, lengths = self.offsets[:-1][rows], self.lengths[rows]
+        if isinstance(rows, slice) and rows.step is None and len(starts):
+            return Batch(self.members[starts[0] : starts[-1] + lengths[-1]], lengths, self.counts[rows])
+        return Batch(self.members[spans(starts, lengths)], lengths, self.counts[rows])
+
+    def by_length(self) -> Iterator[tuple[Array, Array]]:
+        """For each length, the rows of that length and their members as a matrix."""
+        for length in np.flatnonzero(np.bincount(self.lengths)).tolist():
+            rows = np.flatnonzero(self.lengths == length)
+            yield rows, self.members[self.offsets[rows, None] + np.arange(length)]
+
+    def places_by_items(self) -> Array:
+        """Each set's place among those of its length, when their items are compared in order."""
+        places = np.empty(len(self), np.int64)
+        for rows, members in self.by_length():
+            places[rows[np.lexsort(members.T[::-1])]] = np.arange(len(rows))
+        return places
+
+    @staticmethod
+    def of(sets: Sequence[Sequence[int]], counts: Sequence[int]) -> Batch:
+        members = np.fromiter(chain.from_iterable(map(sorted, sets)), np.int32)
+        return Batch(members, np.fromiter(map(len, sets), np.int32), np.array(counts, np.int32))
+
+    @staticmethod
+    def join(batches: Sequence[Batch]) -> Batch:
+        filled = [batch for batch in batches if len(batch)]
+        if len(filled) <= 1:
+            return filled[0] if filled else NO_SETS
+        columns = zip(*((batch.members, batch.lengths, batch.counts) for batch in filled), strict=True)
+        return Batch(*map(np.concatenate, columns))
+
+
+NO_SETS = Batch.of([], [])
+
+
+@dataclass
+class Stats:
+    """What a run cost."""
+
+    nodes: int = 0  # itemsets that the search stood on
+    intersections: int = 0  # counts of an itemset with one more item
+    checks: int = 0  # tests of maximality or closure
+    scored: int = 0  # maximal sets that reached the ranking
+    tasks: int = 0  # pieces that the search ran in; for the papers' strategies, tails
+    seconds: float = 0.0  # wall time, without compiling
+
+    def add(self, other: Stats) -> None:
+        for field in fields(self):
+            setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))

@@ -1,0 +1,73 @@
+"""A mining question with every option checked and resolved."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pyroaring import FrozenBitMap
+
+from bitmine.arrays import Array
+from bitmine.store.store import Store
+
+TARGETS = ("maximal", "closed", "frequent")
+BOUNDS = ("none", "tail", "node")
+NO_LIMIT = 1 << 30
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """Items are positions in the store. A *column* is a position in `items`."""
+
+    store: Store
+    target: str
+    min_count: int
+    items: Array  # the frequent items, last-ranked first: an itemset's tail is its lowest column
+    counts: Array  # of each column
+    required: tuple[int, ...] = ()  # only the baskets that hold these are searched
+    min_len: int = 1
+    max_len: int = NO_LIMIT
+    min_customers: int = 0
+    ordered_outright: bool = False  # the caller gave the order of `items`
+    nodes: Array | None = None  # for a top k: each item's ancestor at each level
+    k: int = 0
+    bound: str = "none"
+    picks: tuple[tuple[int, ...], ...] = ()  # sets already kept, which a result may overlap only so far
+    max_overlap: int = 0
+
+    @cached_property
+    def tidsets(self) -> list[FrozenBitMap]:
+        """Each column's baskets.
+
+        Among the baskets that hold the required items, every maximal or closed set holds them too.
+        """
+        tidsets = self.store.tidsets_at(self.items.tolist())
+        if not self.required:
+            return tidsets
+        baskets = self.store.tidset_at(self.required)
+        return [tidset & baskets for tidset in tidsets]
+
+    @cached_property
+    def column_of(self) -> Array:
+        columns = np.full(len(self.store.items), -1, np.int32)
+        columns[self.items] = np.arange(len(self.items))
+        return columns
+
+    def fingerprint(self) -> str:
+        """Equal for two queries only if they have the same answer, found in the same order."""
+        digest = hashlib.sha256()
+        for field in fields(self)[1:]:
+            value = getattr(self, field.name)
+            digest.update(repr(value.tolist() if isinstance(value, np.ndarray) else value).encode())
+        return digest.hexdigest()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, tuple(getattr(self, field.name) for field in fields(self))
+
+
+def _rebuild(*values: Any) -> Query:
+    """Arrays may arrive read-only from another process, and kernels would be compiled again for those."""
+    return Query(*(value.copy() if isinstance(value, np.ndarray) else value for value in values))  # type: ignore[arg-type]

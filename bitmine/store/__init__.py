@@ -1,0 +1,1 @@
+"""Baskets held vertically: one Roaring bitmap for each item."""

@@ -1,0 +1,53 @@
+"""The FP*-tree's header table and posting lists, to look at."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from bitmine.errors import OptionError
+from bitmine.search.postings import Postings, by_falling_bound, posting_lists, tail_bounds
+from bitmine.search.query import Query
+from bitmine.search.rows import recover_rows
+from bitmine.store.labels import Label
+
+
+class FPStarTree:
+    """Make one with `bitmine.fpstar_tree`."""
+
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        self._labels = query.store.labels[query.items].tolist()
+
+    def __repr__(self) -> str:
+        return f"<FPStarTree of {len(self._labels):,} frequent items>"
+
+    @property
+    def header(self) -> list[tuple[Label, int]]:
+        """The frequent items and their counts, in rank order."""
+        return list(zip(self._labels, self._query.counts.tolist(), strict=True))[::-1]
+
+    def posting_list(self, item: Any) -> list[tuple[Label, int]]:
+        """The earlier-ranked items that share a basket with `item`, in rank order, and the pairs' counts."""
+        column = self._query.column_of[self._query.store.index(item)]
+        if column < 0:
+            raise OptionError(f"{item!r} is not frequent, so it has no posting list: lower the threshold")
+        offsets, columns, counts = self._all_pairs
+        span = slice(offsets[column], offsets[column + 1])
+        pairs = sorted(zip(columns[span].tolist(), counts[span].tolist(), strict=True), reverse=True)
+        return [(self._labels[other], count) for other, count in pairs]
+
+    @property
+    def bounds(self) -> list[tuple[Label, float]]:
+        """Each tail with its bound, in the order that Algorithm 1 mines them."""
+        if self._query.nodes is None:
+            raise OptionError("bounds need categories: give fpstar_tree a `tree`")
+        keys = tail_bounds(self._query, self._pairs(self._query.min_count))
+        return [(self._labels[tail], float(keys["score"][tail])) for tail in by_falling_bound(keys)]
+
+    @cached_property
+    def _all_pairs(self) -> Postings:
+        return self._pairs(1)
+
+    def _pairs(self, min_count: int) -> Postings:
+        return posting_lists(self._query, lambda: recover_rows(self._query), min_count)

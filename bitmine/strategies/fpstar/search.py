@@ -1,0 +1,116 @@
+"""The Python side of the FP*-tree strategy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bitmine.arrays import Array, grown
+from bitmine.compiled import kernel
+from bitmine.compiled.sorting import sort
+from bitmine.search.batch import NO_SETS, Batch
+from bitmine.search.query import NO_LIMIT, Query
+from bitmine.strategies.fpstar import fpmax
+from bitmine.strategies.fpstar.trees import FRAME, HEADER, NODE, RUN, Forest, plant, rehash
+from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch
+
+QUANTUM = 1 << 20  # nodes visited between looks at the clock and at Ctrl-C
+
+
+class FPStar(PaperSearch):
+    def __init__(self, query: Query) -> None:
+        super().__init__(query)
+        columns, longest = len(query.items), int(self.rows.table["longest"][0])
+        self._forest = forest = Forest(
+            run=np.zeros(1, RUN),
+            frames=np.zeros(longest + 2, FRAME),
+            headers=np.zeros(2 * columns, HEADER),
+            nodes=np.zeros(1024, NODE),
+            chain=np.zeros(1024, np.int32),
+            buckets=np.zeros(1024, np.int32),
+            path=np.empty(columns + 1, np.int32),
+            tail=np.empty(columns + 1, np.int64),
+            items=query.items,
+            row_of=np.zeros(columns, np.int64),
+            head=np.empty(columns + 1, np.int32),
+            head_items=np.empty(columns + 1, np.int32),
+            log=np.empty(1 << 12, np.int32),
+        )
+        forest.headers["column"][:columns] = np.arange(columns)[::-1]
+        forest.headers["count"][:columns] = query.counts[::-1]
+        forest.frames["end_row"][0] = columns
+        self._run = forest.run[0]
+        self._run["nodes_used"] = 1
+        self._planted = 0
+
+    def mine_all(self) -> Iterator[Batch]:
+        self.stats.tasks = len(self.query.items)
+        return self._mine(len(self.query.items) - 1, 0, one_tail=False)
+
+    def mine_tail(self, tail: int) -> Iterator[Batch]:
+        row = len(self.query.items) - 1 - tail
+        return self._mine(row, row, one_tail=True)
+
+    def _plant(self) -> Iterator[Batch]:
+        """Build the first FP-tree, some baskets at a time."""
+        baskets, cells = len(self.query.store), self.rows.part("cells", self.rows.table["size"][0])
+        starts = self.rows.part("starts", baskets + 1)
+        while (first := self._planted) < baskets:
+            self._planted = last = max(first + 1, int(starts[:-1].searchsorted(starts[first] + np.int64(QUANTUM // 4))))
+            yield from self._make_room(self._run["nodes_used"] + starts[last] - starts[first])
+            plant(self._forest, cells, starts, first, last)
+            yield NO_SETS
+
+    def _mine(self, first_row: int, last_row: int, one_tail: bool) -> Iterator[Batch]:
+        yield from self._plant()
+        run, root, status = self._run, self._forest.frames[0], fpmax.PAUSED
+        root["next_row"], run["last_row"] = first_row, last_row
+        most = BOUNDED_BATCH if self.query.bound == "node" else NO_LIMIT
+        while status != fpmax.DONE:
+            status = fpmax.advance(self._forest, self.goal, int(run["work"]) + QUANTUM, most, one_tail)
+            if status == fpmax.FULL:
+                yield from self._make_room(run["needs_nodes"])
+            if not one_tail:
+                self.share_done = 1 - (root["next_row"] + 1) / max(first_row + 1, 1)
+            found = self._take_found()
+            if run["depth"] == 0 and (one_tail or root["logged"] == run["logged"]):  # no tree awaits the log
+                run["logged"] = run["taken"] = root["logged"] = 0
+            yield found
+
+    def _make_room(self, nodes: int) -> Iterator[Batch]:
+        forest, run = self._forest, self._run
+        forest = forest._replace(headers=grown(forest.headers, run["needs_rows"]), log=grown(forest.log, run["needs_log"]))
+        used, size = int(run["nodes_used"]), 1 << int(nodes).bit_length()
+        if nodes <= len(forest.nodes):
+            self._forest = forest
+            return
+        larger = np.zeros(size, NODE)
+        larger[:used] = forest.nodes[:used]
+        self._forest = forest = forest._replace(nodes=larger, chain=np.zeros(size, np.int32), buckets=np.zeros(size, np.int32))
+        for first in range(1, used, QUANTUM):
+            rehash(forest, first, min(first + QUANTUM, used))
+            yield NO_SETS
+
+    def _take_found(self) -> Batch:
+        run, stats = self._run, self.stats
+        stats.nodes, stats.intersections = int(run["nodes"]), int(run["intersections"])
+        stats.checks += int(run["checks"])
+        log, sets = self._forest.log[run["taken"] : run["logged"]], int(run["sets"])
+        run["taken"], run["sets"], run["checks"] = run["logged"], 0, 0
+        if not sets:
+            return NO_SETS
+        found = Batch(np.empty(len(log) - 2 * sets, np.int32), np.empty(sets, np.int32), np.empty(sets, np.int32))
+        _unpack(log, self.query.items, found.members, found.lengths, found.counts)
+        return found
+
+
+@kernel
+def _unpack(log: Array, items: Array, members: Array, lengths: Array, counts: Array) -> None:
+    at = end = 0
+    for row in range(len(lengths)):
+        lengths[row], counts[row] = log[at], log[at + 1]
+        for member in range(lengths[row]):
+            members[end + member] = items[log[at + 2 + member]]
+        sort(members, end, end + lengths[row])
+        at, end = at + 2 + lengths[row], end + lengths[row]

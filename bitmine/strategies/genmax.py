@@ -1,0 +1,172 @@
+"""GenMax (Gouda and Zaki, 2005), directly on Roaring bitmaps. Figures and sections are the paper's."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from operator import itemgetter
+
+import numpy as np
+from pyroaring import AbstractBitMap, BitMap
+
+from bitmine.arrays import offsets_of
+from bitmine.search.batch import Batch
+from bitmine.search.postings import Postings
+from bitmine.search.query import Query
+from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch, is_promising
+
+HEARTBEAT = 0.05  # seconds
+import os
+S1,S2=eval(os.environ.get("S","0,0"))
+
+# An element of a combine set: its count with the node's items, its column, and its tidset or diffset.
+Element = tuple[int, int, AbstractBitMap]
+
+
+@dataclass(slots=True)
+class Node:
+    itemset: list[int]  # I
+    combine_set: list[Element]  # what is left of C, last to be tried first
+    local: BitMap | None  # LMFI: the numbers of the known maximal sets that contain I; None without focusing
+    known: int  # how many maximal sets there were when `local` was last brought up to date
+    checked: int = -1
+
+
+class GenMax(PaperSearch):
+    def __init__(self, query: Query, diffsets: bool = True, focusing: bool = True, reordering: bool = True) -> None:
+        super().__init__(query)
+        self._diffsets, self._focusing, self._reordering = diffsets, focusing, reordering
+        if reordering and not query.ordered_outright:
+            self._sort_first_level()
+        self._holding: dict[int, BitMap] = {}  # section 4.5: for each column, the maximal sets that hold it
+        self._known = 0
+        self._sets: list[list[int]] = []
+        self._counts: list[int] = []
+        self._due = 0.0
+
+    def _sort_first_level(self) -> None:
+        """Figure 9: most infrequent pairs first, and then the lowest count."""
+        query, (offsets, partners, pair_counts) = self.query, self.postings
+        tails = np.repeat(np.arange(len(query.items)), np.diff(offsets))
+        frequent_pairs = np.diff(offsets) + np.bincount(partners, minlength=len(query.items))
+        order = np.lexsort((query.counts, frequent_pairs))
+        moved = np.argsort(order)
+        tails, partners = np.minimum(moved[tails], moved[partners]), np.maximum(moved[tails], moved[partners])
+        by_tail = np.argsort(tails, kind="stable")
+        self.query = replace(query, items=query.items[order], counts=query.counts[order])
+        lengths = np.bincount(tails, minlength=len(order))
+        self.postings = Postings(offsets_of(lengths), partners[by_tail].astype(np.int32), pair_counts[by_tail])
+
+    def mine_all(self) -> Iterator[Batch]:
+        for tail in range(len(self.query.items)):
+            self.share_done = tail / len(self.query.items)
+            self.stats.tasks += 1
+            yield from self._backtrack(tail)
+        yield self._take_found()
+
+    def mine_tail(self, tail: int) -> Iterator[Batch]:
+        self._holding, self._known = {}, 0
+        yield from self._backtrack(tail)
+        yield self._take_found()
+
+    def _backtrack(self, tail: int) -> Iterator[Batch]:
+        """Figure 6 below one item of the first level, whose possible set is its frequent pairs."""
+        query, (offsets, partners, _) = self.query, self.postings
+        columns = [*sorted(partners[offsets[tail] : offsets[tail + 1]].tolist(), reverse=True), tail]
+        elements: list[Element] = [(int(query.counts[at]), at, query.tidsets[at]) for at in columns]
+        root = Node([], elements, None, self._known)
+        stack = [child] if (child := self._extend(root)) else []
+        while stack:
+            if not stack[-1].combine_set:
+                stack.pop()
+            elif child := self._extend(stack[-1]):
+                stack.append(child)
+            if time.perf_counter() > self._due or (query.bound == "node" and len(self._sets) >= BOUNDED_BATCH):
+                yield self._take_found()
+        if time.perf_counter() > self._due:
+            yield self._take_found()
+
+    def _extend(self, node: Node) -> Node | None:
+        """One turn of Figure 6's loop. Returns the node to search next, if there is one."""
+        element = node.combine_set.pop()
+        count, column, _ = element
+        itemset, possible = [*node.itemset, column], node.combine_set
+        local = self._focus(node, column)
+        self.stats.nodes += 1
+        if self._has_superset(itemset, local, map(itemgetter(1), possible)):
+            possible.clear()  # line 5: all later branches are pruned too
+            return None
+        if self.query.bound == "node" and not self._is_promising(itemset, possible, count):
+            return None
+        absorbed, combine_set = self._combine(element, possible, first_level=not node.itemset)
+        itemset += absorbed
+        # A known set that holds I also holds the absorbed items, so `local` still stands.
+        if combine_set:
+            return Node(itemset, combine_set, local, self._known)
+        if not self._has_superset(itemset, local, absorbed):
+            self._add_maximal(itemset, count)
+        return None
+
+    def _focus(self, node: Node, column: int) -> BitMap | None:
+        """Line 11: the known sets that contain the node's items and `column`."""
+        if not self._focusing:
+            return None
+        holding = self._holding.get(column, _NO_SETS)
+        if node.local is None:
+            return holding.copy()
+        node.local.add_range(node.known, self._known)  # line 13: whatever was found since, was found below
+        node.known = self._known
+        return node.local & holding
+
+    def _has_superset(self, itemset: list[int], local: BitMap | None, more: Iterable[int]) -> bool:
+        """Section 4.5: a superset exists if the bitmaps of all the items intersect."""
+        self.stats.checks += 1
+        holding = self._holding
+        if local is None:
+            local, more = holding.get(itemset[0], _NO_SETS), [*itemset[1:], *more]
+        for column in more:
+            if not local:
+                break
+            local = local & holding.get(column, _NO_SETS)
+        return bool(local)
+
+    def _combine(self, element: Element, possible: list[Element], first_level: bool) -> tuple[list[int], list[Element]]:
+        """Figures 7 and 8. Returns the items of equal count, and the next combine set."""
+        count, _, baskets = element
+        absorbed, combine_set = [], []
+        by_diffsets = self._diffsets and not first_level
+        for _, column, others in possible:
+            # Counting first spares the bitmaps of infrequent extensions.
+            joint = count - others.difference_cardinality(baskets) if by_diffsets else baskets.intersection_cardinality(others)
+            if joint == count:
+                absorbed.append(column)
+            elif joint >= self.query.min_count:
+                made = others - baskets if by_diffsets else baskets - others if self._diffsets else baskets & others
+                combine_set.append((joint, column, made))
+        if self._reordering:
+            combine_set.sort(key=itemgetter(0), reverse=True)
+        self.stats.intersections += len(possible)
+        return absorbed, combine_set
+
+    def _is_promising(self, itemset: list[int], possible: list[Element], count: int) -> bool:
+        items = self.query.items[[*itemset, *map(itemgetter(1), possible)]]
+        return is_promising(self.goal, items, len(itemset), count)
+
+    def _add_maximal(self, itemset: list[int], count: int) -> None:
+        for column in itemset:
+            if column not in self._holding:
+                self._holding[column] = BitMap()
+            self._holding[column].add(self._known)
+        self._known += 1
+        self._sets.append(itemset)
+        self._counts.append(count)
+
+    def _take_found(self) -> Batch:
+        items = self.query.items
+        found = Batch.of([items[columns].tolist() for columns in self._sets], self._counts)
+        self._sets, self._counts, self._due = [], [], time.perf_counter() + HEARTBEAT
+        return found
+
+
+_NO_SETS = BitMap()

@@ -1,0 +1,14 @@
+"""The default strategy: GenMax's backtracking, with maximality decided from the data.
+
+A node has chosen items, candidates, and excluded items: those that are frequent with the chosen ones
+but are another branch's to add. A set is maximal if nothing is left of the last two. No list of found
+sets is needed, so any subtree is a task of its own.
+
+    tasks    cuts the search into tasks, and runs one      (Python)
+    search   the backtracking loop                         (compiled, as are the rest)
+    sparse   a branch on lists of rows
+    dense    a branch on a bit matrix
+    repack   shrinks a bit matrix to what is still in play
+    report   writes the sets found
+    space    the state that they all share
+"""

@@ -1,0 +1,199 @@
+"""The backtracking loop, on an explicit stack so that it can stop and go on at any step."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bitmine.arrays import Array
+from bitmine.compiled import kernel, pin, step
+from bitmine.compiled.lanes import LANES
+from bitmine.diversity.bounds import clears_bar
+from bitmine.search.goal import FREQUENT, MAXIMAL, Goal, promising, welcome
+from bitmine.search.rows import STRIDE, clear_tally
+from bitmine.strategies.packed import dense, repack, sparse
+from bitmine.strategies.packed.report import report
+from bitmine.strategies.packed.space import (
+    BITS,
+    COLUMN,
+    GATHERED,
+    MAX_SPARES,
+    MERGED,
+    Space,
+    count_of,
+    entry,
+    item_of,
+)
+
+DONE, PAUSED, FULL = range(3)
+
+
+@kernel
+def load(state: Space, rules: Array, tids: Array) -> None:
+    """Gather the baskets of a task's node, whose entries so far hold only their columns."""
+    space = pin(state)
+    node, source, table = space.nodes[0], space.tables[0], space.tables[1]
+    sparse.collect(space, rules[0], source, tids, 0, node, table)
+    for at in range(node.first, node.end):
+        space.entries[at] = entry(space.entries[at], space.tallies[space.entries[at]])
+    clear_tally(space.cells, table.cells, node.cells_top, space.tallies, source.columns)
+    sparse.adopt(space, node, 1)
+
+
+@kernel
+def advance(state: Space, aim: Goal, until: int) -> int:
+    """Search until the task is DONE, the work reaches `until` (PAUSED), or a buffer is FULL."""
+    space, goal = pin(state), pin(aim)
+    run, rules = space.run[0], goal.rules[0]
+    while run.work < until:
+        node = space.nodes[run.depth]
+        table = space.tables[node.table]
+        if not _next_branch(space, goal, node, table):
+            if run.depth == 0:
+                return DONE
+            run.depth -= 1
+        else:
+            shrink = _may_repack(space, rules, node, table) and repack.is_due(space, node, table)
+            if not _has_room(space, rules, node, table, shrink):
+                return FULL
+            if shrink:
+                repack.repack(space, node, run.depth + 1)
+                continue
+            if table.layout == GATHERED:
+                sparse.lay_out(space, node, table, run.depth > 0)
+                continue
+            if _branch(space, goal, node, table):
+                run.depth += 1
+                continue
+        node = space.nodes[run.depth]
+        if rules.target == MAXIMAL and run.depth > 0 and space.tables[node.table].layout >= BITS:
+            dense.learn_pivot(space, node, space.nodes[run.depth + 1])
+    return PAUSED
+
+
+@step
+def _next_branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
+    """Put the cursor on the candidate to add next, if there is one."""
+    run = space.run[0]
+    if run.depth > 0:
+        return dense.next_branch(space, node) if table.layout >= BITS else node.cursor < node.end
+    if run.next_branch == run.last_branch:
+        return False
+    node.cursor = space.branches[run.next_branch]
+    if node.length or not len(space.tail_keys):
+        return True
+    key = space.tail_keys[node.cursor]  # tails come by falling bound, so the first that fails ends the task
+    return clears_bar(goal.ranker, key.score, key.length, key.count)
+
+
+@step
+def _may_repack(space: Space, rules: Any, node: Any, table: Any) -> bool:
+    """Merging forgets whose baskets the rows are, and gains nothing twice at one node."""
+    inherited = table.layout == MERGED and node.table <= space.run[0].depth
+    return (table.layout == BITS or inherited) and not rules.min_customers
+
+
+@step
+def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> bool:
+    """Whether the next step fits in the buffers at its largest. The run records what it needs."""
+    run, columns = space.run[0], node.end - node.first
+    words, cells = node.words_top + table.width + LANES, node.cells_top
+    if shrink:
+        words = repack.scratch_for(node, table).end
+        cells += 256 * table.width + columns
+    elif table.layout == GATHERED:
+        words += (columns + 1) * table.width
+        cells += 2 * columns + 4 + (0 if table.width else table.size + table.rows)
+    elif table.layout < BITS:
+        heads = space.cells if node.table else space.shared
+        column = table.heads + node.cursor - node.first
+        rows = heads[column + 1] - heads[column]
+        cells += min(table.size, rows * table.longest) + rows + STRIDE
+    members = run.members + ((node.length + columns + MAX_SPARES) << MAX_SPARES * (rules.target == FREQUENT))
+    entries = node.end + 2 * columns + 4
+    if (
+        words <= len(space.words)
+        and cells <= len(space.cells)
+        and members <= len(space.members)
+        and entries <= len(space.entries)
+    ):
+        return True
+    run.needs_words, run.needs_cells, run.needs_entries = words, cells, entries
+    run.needs_members = members - run.members
+    return False
+
+
+@step
+def _branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
+    """Visit the child that adds the candidate at the cursor. True if the search should go on below it."""
+    run, rules = space.run[0], goal.rules[0]
+    child, gathered = space.nodes[run.depth + 1], space.tables[run.depth + 2]
+    on_bits = table.layout >= BITS
+    branch = space.entries[node.cursor] if on_bits else node.cursor - node.first
+    _begin(space, node, child, item_of(space, table, branch))
+    if on_bits:
+        dense.combine(space, rules, table, node, branch, child)
+        alive = True
+    else:
+        alive = sparse.combine(space, rules, table, branch, child, gathered)
+    alive = alive and _within_limits(space, rules, table, child, gathered)
+    alive = alive and (not rules.ranked or _narrow(space, goal, table, child))
+    if alive and rules.target != FREQUENT:
+        run.checks += 1
+        alive = not on_bits or dense.exclude(space, rules, table, node, child)
+    node.cursor += 1
+    if alive and (rules.target != MAXIMAL or child.first == child.end):
+        report(space, goal, child)
+    if not alive or child.cursor == child.end or child.length == rules.max_len:
+        return False
+    child.fresh, child.born = child.cursor, run.work
+    if not on_bits:
+        sparse.adopt(space, child, run.depth + 2)
+    return True
+
+
+@step
+def _begin(space: Space, node: Any, child: Any, item: int) -> None:
+    run = space.run[0]
+    run.nodes += 1
+    run.next_branch += run.depth == 0
+    node.branched += 1
+    space.chosen[node.length] = item
+    child.table, child.length, child.spares = node.table, node.length + 1, node.spares
+    child.first, child.cells_top, child.words_top = node.end, node.cells_top, node.words_top
+    child.pivot = child.branched = 0
+
+
+@step
+def _within_limits(space: Space, rules: Any, table: Any, child: Any, gathered: Any) -> bool:
+    """A set only grows, and only loses customers, on the way down."""
+    if child.length > rules.max_len or child.length + child.spares + child.end - child.cursor < rules.min_len:
+        return False
+    enough = rules.min_customers
+    if not enough:
+        return True
+    space.run[0].tick += 1
+    if table.layout >= BITS:
+        return dense.customers(space, table, child, enough) == enough
+    return sparse.customers(space, gathered, enough) == enough
+
+
+@step
+def _narrow(space: Space, goal: Goal, table: Any, child: Any) -> bool:
+    """Bound the child, and exclude the candidates that no top set can hold. False if none is left to find."""
+    entries, items = space.entries, space.chosen
+    while True:
+        size, before = child.length, child.cursor
+        for at in range(before, child.end):
+            items[size] = item_of(space, table, entries[at])
+            size += 1
+        space.run[0].work += 50 + 30 * size
+        if not promising(goal, items, child.length, size, child.count):
+            return False
+        for at in range(before, child.end):
+            if not welcome(goal, items[child.length + at - before], count_of(entries[at])):
+                entries[at], entries[child.cursor] = entries[child.cursor], entries[at]
+                child.cursor += 1
+        if child.cursor == before:
+            return True
+        if child.cursor == child.end:
+            return False

@@ -1,0 +1,193 @@
+"""A branch on lists of rows, for nodes whose bit matrix would be nearly empty.
+
+The columns of such a table are in the order of its node's entries: excluded items, then candidates.
+So the columns before a branch are excluded from it, and those after it are its candidates.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bitmine.arrays import Array
+from bitmine.compiled import step
+from bitmine.compiled.lanes import LANES
+from bitmine.compiled.sorting import sort
+from bitmine.search.goal import FREQUENT
+from bitmine.search.rows import clear_tally, gather, tally
+from bitmine.strategies.packed.space import (
+    BITS,
+    COLUMN,
+    GATHERED,
+    ROWS,
+    SHARED,
+    Space,
+    absorb,
+    count_of,
+    entry,
+    is_new_customer,
+    item_of,
+)
+
+MATRIX_BUDGET = 1 << 24  # words; a larger table stays in rows until a branch is small enough
+import os
+A,B,C,D=eval(os.environ.get("T","(1.5,5,3,400)"))
+
+
+@step
+def matrix_width(rows: int, columns: int, cells: int, branch_rows: float) -> int:
+    """The words to a column if a typical branch is cheaper on a bit matrix than on rows, or else 0."""
+    width = 1 if rows <= 64 else (rows + 511) // 512 * LANES
+    on_bits = columns * (2.0 if width == 1 else B + width / LANES * A)
+    on_rows = D + branch_rows * (6 + C * cells / rows)
+    return width if on_bits < on_rows and columns * width < min(MATRIX_BUDGET, 4096 + 2 * cells) else 0
+
+
+@step
+def collect(space: Space, rules: Any, source: Any, holders: Array, first: int, node: Any, table: Any) -> int:
+    """Gather the node's rows of `source` into `table` and tally them. Returns the frequent columns."""
+    data = space.shared if source.layout == SHARED else space.cells
+    cells, last = space.cells, first + node.count
+    table.layout, table.rows, table.longest = GATHERED, node.count, source.longest
+    table.owners = table.cells = node.cells_top
+    if rules.min_customers:
+        for holder in range(first, last):
+            cells[table.cells] = data[source.owners + holders[holder]]
+            table.cells += 1
+    table.size = gather(data, source, holders, first, last, cells, table.cells)
+    node.cells_top = table.cells + table.size
+    space.run[0].work += 100 + 8 * table.rows + 2 * table.size
+    return tally(cells, table.cells, node.cells_top, space.tallies, rules.min_count, space.frequent)
+
+
+@step
+def combine(space: Space, rules: Any, source: Any, column: int, child: Any, table: Any) -> bool:
+    """Fill in the child that adds `column`. False if an excluded item is in all of its baskets."""
+    data = space.shared if source.layout == SHARED else space.cells
+    child.count = data[source.heads + column + 1] - data[source.heads + column]
+    found = collect(space, rules, source, data, source.holders + data[source.heads + column], child, table)
+    entries, tallies, frequent = space.entries, space.tallies, space.frequent
+    optional, full, alive = rules.target == FREQUENT, child.count, True
+    first = end = child.first + found
+    child.cursor = first
+    for at in range(found):
+        other = frequent[at]
+        count = tallies[other]
+        later, earlier = other > column, other < column and not optional
+        if count == full:
+            alive &= not earlier
+            if not later or other == source.columns or absorb(space, optional, child, item_of(space, source, other)):
+                continue
+        entries[end] = entries[first - 1] = entry(other, count)
+        end += later
+        first -= earlier
+    child.first, child.end = first, end
+    clear_tally(space.cells, table.cells, child.cells_top, tallies, source.columns)
+    space.run[0].intersections += found
+    space.run[0].work += 8 * found
+    return alive
+
+
+@step
+def customers(space: Space, table: Any, enough: int) -> int:
+    """The distinct customers of gathered rows, up to `enough`."""
+    found = row = 0
+    while found < enough and row < table.rows:
+        found += is_new_customer(space, space.cells[table.owners + row])
+        row += 1
+    return found
+
+
+@step
+def adopt(space: Space, node: Any, index: int) -> None:
+    """Make the gathered table the node's own, and choose how it will be laid out."""
+    table = space.tables[index]
+    table.source, table.columns = node.table, node.end - node.first
+    node.table = index
+    cells = branch_rows = 0
+    for at in range(node.first, node.end):
+        cells += count_of(space.entries[at])
+        branch_rows += count_of(space.entries[at]) * (at >= node.cursor)
+    table.width = matrix_width(table.rows, table.columns, cells, branch_rows / (node.end - node.cursor))
+
+
+@step
+def lay_out(space: Space, node: Any, table: Any, reorder: bool) -> None:
+    """Keep only the node's columns in its gathered rows, and index them for branching."""
+    if reorder and not table.width:
+        sort(space.entries, node.cursor, node.end)
+    space.run[0].work += 100 + table.size + 10 * table.columns
+    _project(space, node, table)
+    if table.width:
+        _scatter(space, node, table)
+    else:
+        _deliver(space, node, table)
+    space.run[0].work += 2 * table.size + table.columns * table.width // LANES
+    node.born = space.run[0].work
+
+
+@step
+def _project(space: Space, node: Any, table: Any) -> None:
+    """Number the columns by their entries, and drop the cells of all others."""
+    source = space.tables[table.source]
+    cells, entries, renumbered = space.cells, space.entries, space.renumbered
+    for column in range(table.columns):
+        renumbered[entries[node.first + column] & COLUMN] = column
+    renumbered[source.columns] = table.columns
+    end = table.cells
+    for at in range(table.cells, table.cells + table.size):
+        column = renumbered[cells[at]]
+        cells[end] = column
+        end += column >= 0
+    renumbered[source.columns] = -1
+    table.size, table.items = end - table.cells, end
+    node.cells_top = end + table.columns
+    for column in range(table.columns):
+        old = entries[node.first + column]
+        renumbered[old & COLUMN] = -1
+        cells[end + column] = item_of(space, source, old)
+        entries[node.first + column] = entry(column, count_of(old))
+
+
+@step
+def _scatter(space: Space, node: Any, table: Any) -> None:
+    """Set a bit for each cell. The end marks make one more column: the mask of all rows."""
+    cells, words = space.cells, space.words
+    matrix, width, end_mark = node.words_top, table.width, table.columns
+    table.layout, table.matrix, table.base = BITS, matrix, 0
+    node.mask = matrix + end_mark * width
+    table.shifts = node.mask + width
+    node.words_top = (table.shifts + width + LANES - 1) & -LANES
+    for at in range(matrix, node.words_top):
+        words[at] = 0
+    row = 0
+    for at in range(table.cells, table.cells + table.size):
+        column = cells[at]
+        words[matrix + column * width + (row >> 6)] |= 1 << (row & 63)
+        row += column == end_mark
+
+
+@step
+def _deliver(space: Space, node: Any, table: Any) -> None:
+    """List the rows that hold each candidate. All other columns write to one unused cell."""
+    cells, cursors = space.cells, space.tallies
+    excluded, end_mark = node.cursor - node.first, table.columns
+    table.layout, table.heads = ROWS, node.cells_top
+    table.starts = starts = table.heads + end_mark + 1
+    table.holders = holders = starts + table.rows + 1
+    size = 1
+    for column in range(excluded, end_mark):
+        cells[table.heads + column] = cursors[column] = size
+        size += count_of(space.entries[node.first + column])
+    cells[table.heads + end_mark] = size
+    node.cells_top = holders + size
+    row = cells[starts] = 0
+    first = table.cells
+    for at in range(table.size):
+        column = cells[first + at]
+        place = cursors[column]
+        cells[holders + place] = row
+        cursors[column] = place + (place > 0)
+        cells[starts + row + 1] = at + 1
+        row += column == end_mark
+    for column in range(excluded, end_mark):
+        cursors[column] = 0
