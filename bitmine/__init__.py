@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from bitmine.analysis.generate import Synthetic, generate
     from bitmine.analysis.report import report
     from bitmine.analysis.rules import rules
+    from bitmine.analysis.summary import Summary, info
     from bitmine.diversity.tree import CategoryTree
     from bitmine.errors import BitmineError, DataError, OptionError, TooManyResults
     from bitmine.mining import Stream, closed, diverse, fpstar_tree, frequent, maximal, stream
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from bitmine.results.itemsets import Itemset, Itemsets
     from bitmine.results.rules import Rule, Rules
     from bitmine.store.store import Store
-    from bitmine.analysis.summary import Summary, info
     from bitmine.strategies.fpstar.index import FPStarTree
 
 # Names load on first use, so that importing bitmine, or asking it for help, costs nothing.
@@ -41,7 +41,7 @@ _MODULES = {
     "strategies.fpstar.index": ("FPStarTree",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
-__all__ = sorted(_HOMES)  # noqa: PLE0605
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> object:

@@ -12,7 +12,7 @@ from bitmine.files import FilePath
 from bitmine.readers.read import as_store
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
-from bitmine.scheduler.collect import Answer, all_sets, top_sets, varied_sets
+from bitmine.scheduler.collect import Answer, all_sets, foreseen_bytes, too_many, top_sets, varied_sets
 from bitmine.scheduler.run import Run, Settings
 from bitmine.search.batch import NO_SETS, Stats
 from bitmine.search.options import Ranking, Selection, make_query
@@ -21,6 +21,8 @@ from bitmine.terminal import log, plural
 
 if TYPE_CHECKING:
     from bitmine.strategies.fpstar.index import FPStarTree
+
+MOST_BYTES = 10**13
 
 
 class Options(TypedDict, total=False):
@@ -127,6 +129,13 @@ class Stream(Iterator[Itemsets]):
             raise StopIteration
         self._empty = False
         return Itemsets(run.query.store, batch, _parameters(run.query, self._options), complete=False)
+
+    def within_reason(self) -> Iterator[Itemsets]:
+        """The batches, unless there is no limit and the first ones show that no disk could hold them all."""
+        for batch in self:
+            if foreseen_bytes(self._run, batch.sets) > MOST_BYTES:
+                raise too_many(self._run.query, "would fill terabytes")
+            yield batch
 
     def nothing(self) -> Itemsets:
         """No itemsets, with the columns that the batches have."""

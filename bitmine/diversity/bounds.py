@@ -149,7 +149,9 @@ def raise_bar(ranker: Ranker, score: float, length: int, count: int) -> None:
 
 
 @kernel
-def bound_all(shared: Ranker, offsets: Array, items: Array, chosen: Array, keys: Array, margins: Array) -> None:
+def bound_all(
+    shared: Ranker, offsets: Array, items: Array, chosen: Array, keys: Array, margins: Array
+) -> None:
     """Bound many nodes. Each is a run of `items` that begins with its `chosen` ones."""
     ranker, run = pin(shared), 0
     while run < len(keys):
@@ -159,7 +161,9 @@ def bound_all(shared: Ranker, offsets: Array, items: Array, chosen: Array, keys:
         run += 1
 
 
-def bounds_of(nodes: Array, offsets: Array, items: Array, chosen: Array, counts: Array) -> tuple[Array, Array]:
+def bounds_of(
+    nodes: Array, offsets: Array, items: Array, chosen: Array, counts: Array
+) -> tuple[Array, Array]:
     """The KEY that bounds each node, and its margin."""
     keys, margins = np.empty(len(counts), KEY), np.empty(len(counts))
     keys["count"] = counts

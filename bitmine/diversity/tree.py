@@ -77,18 +77,23 @@ class CategoryTree:
 
     def rollup(self, level: int | str) -> CategoryTree:
         """The tree above `level`, whose items are that level's categories."""
-        number = self._level(level)
+        number = self.level_number(level)
         if number == 1:
-            raise OptionError("level 1 can be mined but not scored, as nothing is above it: use a deeper level")
+            raise OptionError(
+                "level 1 can be mined but not scored, as nothing is above it: use a deeper level"
+            )
         paths: dict[Label, Path] = {label: node[:-1] for node, label in self._labels_at(number).items()}
         return CategoryTree(paths, self.levels, depth=number - 1)
 
     def ancestors(self, items: Sequence[Label], level: int | str, unplaced: str) -> list[str | None]:
         """The label of each item's category at `level`, or None for an item that is dropped."""
-        number = self._level(level)
+        number = self.level_number(level)
         self.place(items, unplaced)
         labels = self._labels_at(number)
-        by_path = [None if unplaced == "drop" else UNPLACED, *(labels[path[:number]] for path in self._paths[1:])]
+        by_path = [
+            None if unplaced == "drop" else UNPLACED,
+            *(labels[path[:number]] for path in self._paths[1:]),
+        ]
         return [by_path[path] for path in self._numbers(items)]
 
     def place(self, items: Sequence[Any], unplaced: str, kind: str = "item") -> tuple[Array, Array]:
@@ -115,7 +120,8 @@ class CategoryTree:
         nodes = [[numbers.setdefault(path[:depth], len(numbers)) for depth in depths] for path in self._paths]
         return np.array(nodes, np.int32)
 
-    def _level(self, level: int | str) -> int:
+    def level_number(self, level: int | str) -> int:
+        """From 1, for a level given by its name or its number."""
         if isinstance(level, str):
             names = [name.casefold() for name in self.levels]
             if level.casefold() in names:
@@ -151,7 +157,9 @@ class CategoryTree:
         if matches:
             paths = a_few([spell(node) for node in matches])
             raise OptionError(f"several categories are called {text!r}: give one of the paths {paths}")
-        raise unknown("category", text, (spell(node) if ">" in text else node[-1] for node in nodes if node[-1]))
+        raise unknown(
+            "category", text, (spell(node) if ">" in text else node[-1] for node in nodes if node[-1])
+        )
 
 
 def trim(path: Path) -> Path:

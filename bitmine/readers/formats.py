@@ -17,7 +17,9 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def format_of(file: File) -> str:
-    if file.extension in (".parquet", ".pq") or (file.extension in ("-", "") and file.starts_with(b"PAR1\x15")):
+    if file.extension in (".parquet", ".pq") or (
+        file.extension in ("-", "") and file.starts_with(b"PAR1\x15")
+    ):
         return "Parquet"
     return "Excel" if file.extension in _WORKBOOKS else "ARFF" if file.extension == ".arff" else "text"
 
@@ -70,7 +72,9 @@ def _sheet(file: File, sheet: str | int | None) -> Iterator[Row]:
 
 
 def _sheet_name(names: list[str], sheet: str | int) -> str:
-    choices = {str(number): name for number, name in enumerate(names, 1)} | {plain(name): name for name in names}
+    choices = {str(number): name for number, name in enumerate(names, 1)} | {
+        plain(name): name for name in names
+    }
     if plain(sheet) not in choices:
         raise unknown("sheet", sheet, names)
     return choices[plain(sheet)]
@@ -94,7 +98,9 @@ def _arff(file: File, reading: Reading) -> Grid:
         except DataError:
             raise
         except (arff.ArffException, ValueError) as error:
-            raise DataError(f"{file.name}, line {line}: not valid ARFF ({type(error).__name__}): mend it") from error
+            raise DataError(
+                f"{file.name}, line {line}: not valid ARFF ({type(error).__name__}): mend it"
+            ) from error
 
     rows = parsed()
     return Grid(file.name, next(rows), rows, from_text=False, ragged=False)

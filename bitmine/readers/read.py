@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -13,7 +12,7 @@ from bitmine.readers import formats, frames, layouts
 from bitmine.readers.fimi import NotFimi, read_fimi
 from bitmine.readers.grid import without_empty
 from bitmine.readers.options import LAYOUTS, Reading
-from bitmine.readers.source import File, is_file, opened
+from bitmine.readers.source import File, are_files, is_file, opened
 from bitmine.store.derive import merged
 from bitmine.store.format import MAGIC
 from bitmine.store.labels import listed
@@ -57,12 +56,12 @@ def as_store(data: Any, progress: bool | None = None) -> Store:
     """What a miner was given. Baskets in memory can't be misread, so they are taken without a word."""
     if isinstance(data, Store):
         return data
-    return read(data, progress=progress) if is_file(data) or _are_files(data) else _read(data, Reading())[0]
+    return read(data, progress=progress) if is_file(data) or are_files(data) else _read(data, Reading())[0]
 
 
 def _read(source: Any, reading: Reading) -> tuple[Store, str]:
     """The store, and words for what the source turned out to be."""
-    if is_file(source) or _are_files(source):
+    if is_file(source) or are_files(source):
         return _read_files([source] if is_file(source) else source, reading)
     reading.refuse("data in memory", *_FILE_OPTIONS)
     if isinstance(source, Store):
@@ -79,17 +78,12 @@ def _read(source: Any, reading: Reading) -> tuple[Store, str]:
         return layouts.from_matrix(source, reading.columns), "a matrix as onehot"
     reading.refuse("a list of baskets", "columns", *(() if reading.layout == "baskets" else ("layout",)))
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
-        raise DataError(f"can't read a {type(source).__name__}: give a file, a list of baskets, a frame or a matrix")
+        raise DataError(
+            f"can't read a {type(source).__name__}: give a file, a list of baskets, a frame or a matrix"
+        )
     if frames.libraries_of(source) & {"polars", "pyarrow"}:
         source = source.to_pylist() if hasattr(source, "to_pylist") else list(source)
     return layouts.from_baskets(source), "baskets"
-
-
-def _are_files(source: Any) -> bool:
-    """A list of words is a mistaken basket, unless they name files."""
-    if not isinstance(source, list | tuple) or not all(isinstance(each, str | os.PathLike) for each in source):
-        return False
-    return any(not isinstance(each, str) or os.path.isfile(each) or each == "-" for each in source[:100])
 
 
 def _read_files(sources: Sequence[Any], reading: Reading) -> tuple[Store, str]:
@@ -114,7 +108,9 @@ def _read_file(file: File, reading: Reading) -> tuple[Store, str]:
             return from_bytes(file.path.read_bytes(), file.name), "a store"
     format = formats.format_of(file)
     layout = _layout(reading) or ("table" if format == "ARFF" else None)
-    if layout == "fimi" or (layout is None and format == "text" and file.extension in (".dat", ".txt", ".fimi", "-")):
+    if layout == "fimi" or (
+        layout is None and format == "text" and file.extension in (".dat", ".txt", ".fimi", "-")
+    ):
         reading.refuse("the fimi layout", *_COLUMN_OPTIONS, "header", "separator", "sheet")
         try:
             return read_fimi(file, reading), "fimi"

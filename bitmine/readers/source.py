@@ -67,7 +67,9 @@ class File:
         with closing(self.chunks(reading, 1 << 16)) as chunks:  # type: ignore[type-var]
             text = next(chunks, "")
         if "\0" in text:
-            raise DataError(f"{self.name} holds zero bytes: if it is text, give its `encoding`, such as utf-16")
+            raise DataError(
+                f"{self.name} holds zero bytes: if it is text, give its `encoding`, such as utf-16"
+            )
         return text
 
 
@@ -81,6 +83,15 @@ def _codec(encoding: str | None) -> str:
 
 def is_file(source: Any) -> bool:
     return isinstance(source, str | os.PathLike | io.IOBase)
+
+
+def are_files(source: Any) -> bool:
+    """A list of words is a mistaken basket, unless they name files."""
+    if not isinstance(source, list | tuple) or not all(
+        isinstance(each, str | os.PathLike) for each in source
+    ):
+        return False
+    return any(not isinstance(each, str) or os.path.exists(each) or each == "-" for each in source[:100])
 
 
 @contextmanager

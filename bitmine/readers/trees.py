@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from bitmine.diversity.tree import MAX_LEVELS, CategoryTree, Path, spell, trim
 from bitmine.errors import DataError, OptionError, a_few
 from bitmine.readers import formats, frames
 from bitmine.readers.options import Reading
-from bitmine.readers.source import is_file, opened
+from bitmine.readers.source import are_files, is_file, opened
 from bitmine.readers.table import Table
-from bitmine.store.labels import Column, Label, column_of, label_of, listed, match_key
+from bitmine.store.labels import Column, Label, column_of, label_of, listed, match_key, united
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def read_tree(
     encoding: str | None = None,
     sheet: str | int | None = None,
 ) -> CategoryTree:
-    """A tree from a file, a frame, or a mapping of item to path (general to specific).
+    """A tree from files, a frame, or a mapping of item to path (general to specific).
 
     By default the first column is the `item` and the rest are `levels`. `path` names a column that holds
     whole paths. With `edges`, rows are a child and its parent. `name` is a column of display names.
@@ -56,14 +56,13 @@ def read_tree(
     reading = Reading(header=header, separator=separator, encoding=encoding, sheet=sheet)
     if path is not None and (edges or levels is not None or not path_separator):
         raise OptionError("`path` needs a `path_separator`, and takes the place of `levels` and `edges`")
-    if is_file(source):
-        with opened(source) as file, formats.table_of(file, reading, shape.named, "tree") as table:
-            return _from_table(table, shape)
+    if is_file(source) or are_files(source):
+        return _from_files([source] if is_file(source) else source, reading, shape)
     reading.refuse("a tree in memory", "header", "separator", "encoding", "sheet")
     if isinstance(source, Mapping):
         return _from_mapping(source, shape)
     if frame := frames.as_frame(source):
-        return _from_table(frame, shape)
+        return _from_parts([_part(frame, shape)], shape)
     raise DataError(f"can't read a tree from a {type(source).__name__}: give a file, a frame or a mapping")
 
 
@@ -74,24 +73,52 @@ def as_tree(tree: Any) -> CategoryTree:
 def _from_mapping(mapping: Mapping[Any, Any], shape: _Shape) -> CategoryTree:
     """Here `levels` names the levels, and `name` is a mapping of item to display name."""
     if shape.item is not None or shape.path is not None or not isinstance(shape.name, Mapping | None):
-        raise OptionError("a mapping has no columns: leave out `item` and `path`, and give `name` as a mapping")
+        raise OptionError(
+            "a mapping has no columns: leave out `item` and `path`, and give `name` as a mapping"
+        )
     items = column_of(mapping).cells()
     if shape.edges:
         paths = _climb(items, list(map(label_of, mapping.values())))
     else:
-        cells = (_split(path, shape) if isinstance(path, str) else map(_text, listed(path)) for path in mapping.values())
+        cells = (
+            _split(path, shape) if isinstance(path, str) else map(_text, listed(path))
+            for path in mapping.values()
+        )
         paths = _one_path_each(items, map(tuple, cells))
     return CategoryTree(paths, list(map(str, shape.levels or ())), shape.name)
 
 
-def _from_table(table: Table, shape: _Shape) -> CategoryTree:
+class _Part(NamedTuple):
+    source: str
+    levels: list[str]
+    columns: list[Column]  # the items, each level, and perhaps the display names
+
+
+def _from_files(sources: Sequence[Any], reading: Reading, shape: _Shape) -> CategoryTree:
+    parts = []
+    for source in sources:
+        with opened(source) as file, formats.table_of(file, reading, shape.named, "tree") as table:
+            parts.append(_part(table, shape))
+    if len({len(part.levels) for part in parts}) > 1:
+        raise DataError("the files have different numbers of levels: name the columns in `levels`")
+    return _from_parts(parts, shape)
+
+
+def _part(table: Table, shape: _Shape) -> _Part:
     item, levels, name = _positions(table, shape)
-    columns = table.columns([item, *levels, *name])
-    columns = _distinct_rows(columns) if len(columns[0].codes) > 2 * len(columns[0].labels) else columns
+    columns = _distinct_rows(table.columns([item, *levels, *name]))
+    return _Part(table.name, [str(table.names[at]) for at in levels], columns)
+
+
+def _from_parts(parts: Sequence[_Part], shape: _Shape) -> CategoryTree:
+    source, levels, _ = parts[0]
+    columns = [united(each) for each in zip(*(part.columns for part in parts), strict=True)]
     items, categories = columns[0].cells(), columns[1 : 1 + len(levels)]
     texts = [Column(column.codes, list(map(str, column.labels))).cells("") for column in categories]
-    titles = zip(items, columns[-1].cells(), strict=True) if name else ()
-    names = {item: str(title) for item, title in sorted(titles, key=str) if item is not None and title is not None}
+    titles = zip(items, columns[-1].cells(), strict=True) if shape.name is not None else ()
+    names = {
+        item: str(title) for item, title in sorted(titles, key=str) if item is not None and title is not None
+    }
     if shape.edges:
         return CategoryTree(_climb(items, categories[0].cells()), names=names)
     unsaid = shape.levels is None and shape.path is None and len(levels) == 1
@@ -99,11 +126,10 @@ def _from_table(table: Table, shape: _Shape) -> CategoryTree:
         return CategoryTree(_one_path_each(items, (_split(text, shape) for text in texts[0])), names=names)
     if unsaid and (shared := set(map(str, columns[0].labels)) & set(texts[0])):
         raise OptionError(
-            f"{table.name}: both columns hold {a_few(sorted(shared), 3)}. If rows are a child and its parent, set "
+            f"{source}: both columns hold {a_few(sorted(shared), 3)}. If rows are a child and its parent, set "
             "`edges`; if the second column is the only level, name it in `levels`"
         )
-    level_names = [str(table.names[at]) for at in levels]
-    return CategoryTree(_one_path_each(items, zip(*texts, strict=True)), level_names, names)
+    return CategoryTree(_one_path_each(items, zip(*texts, strict=True)), levels, names)
 
 
 def _positions(table: Table, shape: _Shape) -> tuple[int, list[int], list[int]]:
@@ -115,7 +141,9 @@ def _positions(table: Table, shape: _Shape) -> tuple[int, list[int], list[int]]:
     item = table.find(shape.item) if shape.item is not None else others[0] if others else 0
     levels = levels or [at for at in others if at != item]
     if not levels or (shape.edges and len(levels) > 1):
-        needed = "a child and a parent column" if shape.edges else "an item column and a column for each level"
+        needed = (
+            "a child and a parent column" if shape.edges else "an item column and a column for each level"
+        )
         raise DataError(f"{table.name} has the columns {a_few(table.names)}, and a tree needs {needed}")
     return item, levels, name
 
@@ -126,7 +154,9 @@ def _distinct_rows(columns: list[Column]) -> list[Column]:
     sample = np.zeros(len(columns[0].labels) + 1, np.int64)
     sample[items] = rows = np.arange(len(items))
     sample = sample[items]
-    kept = np.logical_or.reduce([sample == rows, *(column.codes != column.codes[sample] for column in columns[1:])])
+    kept = np.logical_or.reduce(
+        [sample == rows, *(column.codes != column.codes[sample] for column in columns[1:])]
+    )
     return [Column(column.codes[kept], column.labels) for column in columns]
 
 
@@ -145,7 +175,9 @@ def _one_path_each(items: Iterable[Label | None], paths: Iterable[Path]) -> dict
         if item is not None and any(path):
             _, known = placed.setdefault(match_key(item), (item, path))
             if known != path and trim(known) != trim(path):
-                raise DataError(f"item {item!r} is on two paths, {spell(trim(known))!r} and {spell(trim(path))!r}: keep one")
+                raise DataError(
+                    f"item {item!r} is on two paths, {spell(trim(known))!r} and {spell(trim(path))!r}: keep one"
+                )
     return dict(placed.values())
 
 
@@ -160,7 +192,10 @@ def _climb(children: Sequence[Label | None], parents: Sequence[Label | None]) ->
             if known != match_key(parent):
                 raise DataError(f"{child!r} is on two paths, under {known!r} and under {parent!r}: keep one")
     inner = set(parent_of.values())
-    paths = {label: _ancestry(node if node in inner else parent_of.get(node), parent_of) for node, label in labels.items()}
+    paths = {
+        label: _ancestry(node if node in inner else parent_of.get(node), parent_of)
+        for node, label in labels.items()
+    }
     # A sole node without a parent is the root itself, unless that would leave no level.
     rooted = len(labels.keys() - parent_of.keys()) == 1 and any(len(path) > 1 for path in paths.values())
     return {label: path[rooted:] for label, path in paths.items()}
@@ -173,7 +208,9 @@ def _ancestry(node: Label | None, parent_of: Mapping[Label, Label]) -> Path:
             cycle = " > ".join(map(str, [node, *reversed(path[path.index(node) :])]))
             raise DataError(f"the edges form a cycle, {cycle}: remove one of them")
         if len(path) > MAX_LEVELS + 1:
-            raise DataError(f"the tree above {path[0]!r} is past the limit of {MAX_LEVELS} levels, or has a cycle")
+            raise DataError(
+                f"the tree above {path[0]!r} is past the limit of {MAX_LEVELS} levels, or has a cycle"
+            )
         path.append(node)
         node = parent_of.get(node)
     return tuple(map(str, reversed(path)))

@@ -10,13 +10,19 @@ from bitmine.search.batch import Batch
 from bitmine.terminal import aligned_rows, plural, printable
 
 ROWS = 20
-_NUMBERS = {"count": "{:,}", "support": "{:.3%}", "score": "{:.4f}", "confidence": "{:.3f}", "lift": "{:,.2f}"}
+_NUMBERS = {
+    "count": "{:,}",
+    "support": "{:.3%}",
+    "score": "{:.4f}",
+    "confidence": "{:.3f}",
+    "lift": "{:,.2f}",
+}
 
 
 def as_text(table: Table[Any], total: int, rows: int = ROWS) -> str:
     """`table` holds the first rows of `total`."""
     numbers, cells = _cells(table[:rows])
-    return "\n".join([*aligned_rows(cells, numbers), *map(printable, _footer(table, total, rows))])
+    return "\n".join([*aligned_rows(cells, numbers), *map(printable, footer(table, total, rows))])
 
 
 def as_html(table: Table[Any]) -> str:
@@ -25,14 +31,16 @@ def as_html(table: Table[Any]) -> str:
     def row(tag: str, cells: list[str]) -> str:
         sides = ("right" if at < numbers else "left" for at in range(len(cells)))
         pairs = zip(sides, cells, strict=True)
-        return "<tr>" + "".join(f'<{tag} style="text-align:{side}">{escape(text)}</{tag}>' for side, text in pairs)
+        return "<tr>" + "".join(
+            f'<{tag} style="text-align:{side}">{escape(text)}</{tag}>' for side, text in pairs
+        )
 
     rows = "".join(row("td", cells) for cells in body)
-    footer = "<br>".join(map(escape, _footer(table, len(table), ROWS)))
+    notes = "<br>".join(map(escape, footer(table, len(table), ROWS)))
     # The classes keep notebooks from typesetting what lies between two dollar signs.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><table><thead>{row("th", header)}</thead>'
-        f"<tbody>{rows}</tbody></table><p>{footer}</p></div>"
+        f"<tbody>{rows}</tbody></table><p>{notes}</p></div>"
     )
 
 
@@ -48,5 +56,5 @@ def _cells(table: Table[Any]) -> tuple[int, list[list[str]]]:
     return len(numbers), [list(row) for row in zip(*numbers, *lists, strict=True)]
 
 
-def _footer(table: Table[Any], total: int, rows: int) -> list[str]:
+def footer(table: Table[Any], total: int, rows: int) -> list[str]:
     return [f"{f'the first {rows:,} of ' if total > rows else ''}{plural(total, table.noun)}", *table.notes()]

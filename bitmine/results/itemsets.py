@@ -58,15 +58,23 @@ class Itemsets(Table[Itemset]):
         return columns if self.scores is None else {**columns, "score": self.scores}
 
     def name_of(self, item: Any) -> str:
-        return (self.tree and self.tree.names.get(match_key(item))) or super().name_of(item)
+        return display_name(item, self.store, self.tree)
 
     def notes(self) -> list[str]:
         if self.ceiling is not None:
             return [f"stopped at a limit: a set with a score up to {self.ceiling:.4g} could be missing"]
-        return [self.hint] if self.hint else [] if self.complete else ["a part of the answer: there may be more"]
+        return (
+            [self.hint] if self.hint else [] if self.complete else ["a part of the answer: there may be more"]
+        )
 
     def _take(self, rows: Array | slice) -> Itemsets:
-        return replace(self, sets=self.sets.take(rows), scores=None if self.scores is None else self.scores[rows])
+        return replace(
+            self, sets=self.sets.take(rows), scores=None if self.scores is None else self.scores[rows]
+        )
 
     def _row(self, *cells: Any) -> Itemset:
         return Itemset(*cells)
+
+
+def display_name(item: Label, store: Store, tree: CategoryTree | None) -> str:
+    return (tree and tree.names.get(match_key(item))) or store.names.get(item) or str(item)

@@ -15,13 +15,21 @@ from bitmine.results.table import Table
 from bitmine.search.batch import Batch
 
 FORMATS = ("table", "csv", "jsonl", "parquet", "fimi")
-_BY_EXTENSION = {**{f".{name}": name for name in FORMATS}, ".ndjson": "jsonl", ".dat": "fimi", ".txt": "csv", "": "csv"}
+_BY_EXTENSION = {
+    **{f".{name}": name for name in FORMATS},
+    ".ndjson": "jsonl",
+    ".dat": "fimi",
+    ".txt": "csv",
+    "": "csv",
+}
 
 
 def format_of(path: files.FilePath) -> str:
     extension = Path(path).suffix.lower()
     if extension not in _BY_EXTENSION:
-        raise OptionError(f"can't write a {extension} file: use .csv, .jsonl, .parquet or .fimi, or give `format`")
+        raise OptionError(
+            f"can't write a {extension} file: use .csv, .jsonl, .parquet or .fimi, or give `format`"
+        )
     return _BY_EXTENSION[extension]
 
 
@@ -41,7 +49,7 @@ def write(tables: Iterable[Table[Any]], empty: Table[Any], file: BinaryIO, forma
     """`empty` has the columns, for there may be no table. `rows` are the rows that a `table` shows."""
     one_of("format", format, FORMATS)
     if format == "table":
-        file.write(f"{display.as_text(*_first_rows(tables, empty, rows), rows)}\n".encode())
+        file.write(f"{display.as_text(*first_rows(tables, empty, rows), rows)}\n".encode())
     elif format == "parquet":
         from bitmine.results.arrow import write_parquet
 
@@ -52,7 +60,7 @@ def write(tables: Iterable[Table[Any]], empty: Table[Any], file: BinaryIO, forma
         write_text(tables, empty, file, format)
 
 
-def _first_rows(tables: Iterable[Table[Any]], empty: Table[Any], rows: int) -> tuple[Table[Any], int]:
+def first_rows(tables: Iterable[Table[Any]], empty: Table[Any], rows: int) -> tuple[Table[Any], int]:
     """A table that begins with the first rows, and the number of all."""
     heads, total = [], 0
     for table in tables:

@@ -36,6 +36,14 @@ class Table(ABC, Generic[Row]):
     def columns(self) -> Columns: ...
 
     @abstractmethod
+    def name_of(self, item: Any) -> str:
+        """What to call an item in front of a reader."""
+
+    @abstractmethod
+    def notes(self) -> list[str]:
+        """What a reader must know besides the rows."""
+
+    @abstractmethod
     def _take(self, rows: Array | slice) -> Self: ...
 
     @abstractmethod
@@ -80,7 +88,9 @@ class Table(ABC, Generic[Row]):
             import pandas
         return pandas.DataFrame(
             {
-                name: pandas.Series(self._cells(column, list), dtype=object) if isinstance(column, Batch) else column
+                name: pandas.Series(self._cells(column, list), dtype=object)
+                if isinstance(column, Batch)
+                else column
                 for name, column in self.columns().items()
             }
         )
@@ -101,21 +111,15 @@ class Table(ABC, Generic[Row]):
 
         return as_html(self)
 
-    def name_of(self, item: Any) -> str:
-        """What to call an item in front of a reader."""
-        return self.store.names.get(item) or str(item)
-
-    def notes(self) -> list[str]:
-        """What a reader must know besides the rows."""
-        return []
-
     def _arrow(self) -> Any:
         from bitmine.results.arrow import arrow_stream
 
         return arrow_stream([self], self[:0])
 
     def _cells(self, column: Batch | Array, container: Any) -> list[Any]:
-        return item_lists(column, self.store.labels, container) if isinstance(column, Batch) else column.tolist()
+        return (
+            item_lists(column, self.store.labels, container) if isinstance(column, Batch) else column.tolist()
+        )
 
 
 def item_lists(sets: Batch, labels: Array, container: Any) -> list[Any]:

@@ -42,11 +42,15 @@ def open_checkpoint(path: files.FilePath, query: Query) -> Iterator[Checkpoint]:
             folder.mkdir(parents=True, exist_ok=True)
             names = os.listdir(folder)
             if "state.json" not in names and not all(name.startswith(_OURS) for name in names):
-                raise OptionError(f"{folder} holds other files, and is no checkpoint: name a new or empty folder")
+                raise OptionError(
+                    f"{folder} holds other files, and is no checkpoint: name a new or empty folder"
+                )
             try:
                 cleanup.enter_context(filelock.FileLock(folder / "lock", blocking=False))
             except filelock.Timeout as error:
-                raise OptionError(f"another run is using the checkpoint {folder}: wait for it to end") from error
+                raise OptionError(
+                    f"another run is using the checkpoint {folder}: wait for it to end"
+                ) from error
             checkpoint = Checkpoint(folder, cleanup.enter_context(open(folder / "sets.bin", "a+b", 0)), query)
         yield checkpoint
 
@@ -54,7 +58,11 @@ def open_checkpoint(path: files.FilePath, query: Query) -> Iterator[Checkpoint]:
 class Checkpoint:
     def __init__(self, folder: Path, log: BinaryIO, query: Query) -> None:
         self._folder, self._log = folder, log
-        self._identity = {"version": VERSION, "data": query.store.fingerprint, "parameters": query.fingerprint()}
+        self._identity = {
+            "version": VERSION,
+            "data": query.store.fingerprint,
+            "parameters": query.fingerprint(),
+        }
         self._size = self._crc = self.sets = 0
         self._due = time.monotonic() + SAVE_SECONDS
         self.tasks: list[Task] | None = None  # None until the search has begun
@@ -69,7 +77,9 @@ class Checkpoint:
     def append(self, found: Batch) -> None:
         if len(found):
             columns = (found.members, found.lengths, found.counts)
-            frame = _FRAME.pack(len(found.members), len(found), *(array.dtype.str.encode() for array in columns))
+            frame = _FRAME.pack(
+                len(found.members), len(found), *(array.dtype.str.encode() for array in columns)
+            )
             for piece in (frame, *(array.data.cast("B") for array in columns)):
                 self._write(piece)
             self.sets += len(found)
@@ -78,7 +88,9 @@ class Checkpoint:
         began = time.monotonic()
         if began >= self._due:
             self.save(tasks(), stats)
-            self._due = began + max(SAVE_SECONDS, 50 * (time.monotonic() - began))  # a slow disk saves less often
+            self._due = began + max(
+                SAVE_SECONDS, 50 * (time.monotonic() - began)
+            )  # a slow disk saves less often
 
     def save(self, tasks: list[Task] | None, stats: Stats) -> None:
         with files.explained("write to the checkpoint", self._folder):
@@ -91,7 +103,9 @@ class Checkpoint:
         }
         body = orjson.dumps(state, default=np.ndarray.tolist)
         with files.replacing(self._folder / "state.json") as file:
-            file.write(b'{"sha256":"%s","state":\n%s\n}\n' % (hashlib.sha256(body).hexdigest().encode(), body))
+            file.write(
+                b'{"sha256":"%s","state":\n%s\n}\n' % (hashlib.sha256(body).hexdigest().encode(), body)
+            )
 
     def batches(self) -> Iterator[Batch]:
         """The sets so far, as they were appended."""
@@ -112,10 +126,16 @@ class Checkpoint:
         if len(lines) != 4 or hashlib.sha256(lines[1]).hexdigest().encode() not in lines[0]:
             raise self._damaged("state.json fails its checksum")
         state: dict[str, Any] = orjson.loads(lines[1])
-        others = {"version": "another version of bitmine", "data": "other data", "parameters": "other parameters"}
+        others = {
+            "version": "another version of bitmine",
+            "data": "other data",
+            "parameters": "other parameters",
+        }
         for key, other in others.items():
             if state[key] != self._identity[key]:
-                raise OptionError(f"the checkpoint {self._folder} is of {other}: name another folder, or delete it")
+                raise OptionError(
+                    f"the checkpoint {self._folder} is of {other}: name another folder, or delete it"
+                )
         return state
 
     def _restore(self, state: dict[str, Any]) -> None:

@@ -30,18 +30,17 @@ class Answer(NamedTuple):
 
 def all_sets(query: Query, settings: Settings) -> Answer:
     run, held, size = Run(query, settings), [], 0
-    limited = settings.max_results or settings.timeout
     room = UNCHECKED_BYTES
     with closing(run.batches()) as batches:
         for batch in batches:
             held.append(batch)
             size += batch.nbytes
-            foreseen = 0 if limited else foreseen_bytes(query, batch)
+            foreseen = foreseen_bytes(run, batch)
             if max(size, foreseen) > room:
                 # Joining the batches needs as much again, and the caller needs some.
                 room = (size + available_memory()) // 3
                 if max(size, foreseen) > room:
-                    raise _too_many(query, sum(map(len, held)))
+                    raise too_many(query, "won't fit in memory (bitmine.stream gives them in batches)")
     return Answer(Batch.join(held), run.complete, run.stats)
 
 
@@ -76,7 +75,11 @@ def varied_sets(query: Query, settings: Settings) -> Answer:
     stats.seconds = steady_clock() - began
     scores = np.concatenate([each.scores for each in answers if each.scores is not None])
     # A later pick can score as much as the last one.
-    ceiling = None if answer.ceiling is None else max([answer.ceiling, *scores[-1:].tolist()][: 1 + len(answer.sets)])
+    ceiling = (
+        None
+        if answer.ceiling is None
+        else max([answer.ceiling, *scores[-1:].tolist()][: 1 + len(answer.sets)])
+    )
     return Answer(Batch.join([each.sets for each in answers]), answer.complete, stats, scores, ceiling)
 
 
@@ -86,13 +89,16 @@ def available_memory() -> int:
 
     free: int = psutil.virtual_memory().available
     with suppress(OSError, ValueError):
-        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()) - psutil.Process().memory_info().rss)
+        free = min(
+            free, int(Path("/sys/fs/cgroup/memory.max").read_text()) - psutil.Process().memory_info().rss
+        )
     return free
 
 
-def foreseen_bytes(query: Query, batch: Batch) -> int:
+def foreseen_bytes(run: Run, batch: Batch) -> int:
     """The least that the answer takes, given that every subset of a frequent set is frequent."""
-    if query.target != "frequent":
+    query = run.query
+    if query.target != "frequent" or run.settings.max_results or run.settings.timeout:
         return 0
     fixed = len(query.required)
     free = min(int(batch.lengths.max()) - fixed, 200)
@@ -100,9 +106,8 @@ def foreseen_bytes(query: Query, batch: Batch) -> int:
     return sum(math.comb(free, size) * (fixed + size + 5) for size in sizes)
 
 
-def _too_many(query: Query, so_far: int) -> TooManyResults:
+def too_many(query: Query, trouble: str) -> TooManyResults:
     fewer = "ask for maximal or closed sets, set `max_len`, " if query.target == "frequent" else ""
     return TooManyResults(
-        f"the {query.target} itemsets won't fit in memory (stopped after {so_far:,}): {fewer}raise the "
-        "threshold, set `max_results`, or take them in batches from bitmine.stream"
+        f"the {query.target} itemsets {trouble}: {fewer}raise the threshold, or set `max_results`"
     )

@@ -46,7 +46,9 @@ def recover_rows(query: Query) -> Rows:
     baskets, columns, lines = len(query.store), len(query.items), int(query.counts.sum())
     owners = baskets if query.min_customers else 0
     *parts, end = offsets_of([lines + baskets + STRIDE, baskets + 1, columns + 1, lines, owners]).tolist()
-    rows = Rows(np.empty(end, np.int32), np.array([(columns, baskets, lines + baskets, 0, *parts)], ROW_TABLE))
+    rows = Rows(
+        np.empty(end, np.int32), np.array([(columns, baskets, lines + baskets, 0, *parts)], ROW_TABLE)
+    )
     heads, holders = rows.part("heads", columns + 1), rows.part("holders", lines)
     heads[:] = offsets_of(query.counts)
     for first in range(0, columns, 1024):  # in pieces, to hold no second copy

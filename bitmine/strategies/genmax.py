@@ -18,7 +18,8 @@ from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch, is_promising
 
 HEARTBEAT = 0.05  # seconds
 import os
-S1,S2=eval(os.environ.get("S","0,0"))
+
+S1, S2 = eval(os.environ.get("S", "0,0"))
 
 # An element of a combine set: its count with the node's items, its column, and its tidset or diffset.
 Element = tuple[int, int, AbstractBitMap]
@@ -34,7 +35,9 @@ class Node:
 
 
 class GenMax(PaperSearch):
-    def __init__(self, query: Query, diffsets: bool = True, focusing: bool = True, reordering: bool = True) -> None:
+    def __init__(
+        self, query: Query, diffsets: bool = True, focusing: bool = True, reordering: bool = True
+    ) -> None:
         super().__init__(query)
         self._diffsets, self._focusing, self._reordering = diffsets, focusing, reordering
         if reordering and not query.ordered_outright:
@@ -56,7 +59,9 @@ class GenMax(PaperSearch):
         by_tail = np.argsort(tails, kind="stable")
         self.query = replace(query, items=query.items[order], counts=query.counts[order])
         lengths = np.bincount(tails, minlength=len(order))
-        self.postings = Postings(offsets_of(lengths), partners[by_tail].astype(np.int32), pair_counts[by_tail])
+        self.postings = Postings(
+            offsets_of(lengths), partners[by_tail].astype(np.int32), pair_counts[by_tail]
+        )
 
     def mine_all(self) -> Iterator[Batch]:
         for tail in range(len(self.query.items)):
@@ -82,7 +87,9 @@ class GenMax(PaperSearch):
                 stack.pop()
             elif child := self._extend(stack[-1]):
                 stack.append(child)
-            if time.perf_counter() > self._due or (query.bound == "node" and len(self._sets) >= BOUNDED_BATCH):
+            if time.perf_counter() > self._due or (
+                query.bound == "node" and len(self._sets) >= BOUNDED_BATCH
+            ):
                 yield self._take_found()
         if time.perf_counter() > self._due:
             yield self._take_found()
@@ -131,18 +138,30 @@ class GenMax(PaperSearch):
             local = local & holding.get(column, _NO_SETS)
         return bool(local)
 
-    def _combine(self, element: Element, possible: list[Element], first_level: bool) -> tuple[list[int], list[Element]]:
+    def _combine(
+        self, element: Element, possible: list[Element], first_level: bool
+    ) -> tuple[list[int], list[Element]]:
         """Figures 7 and 8. Returns the items of equal count, and the next combine set."""
         count, _, baskets = element
         absorbed, combine_set = [], []
         by_diffsets = self._diffsets and not first_level
         for _, column, others in possible:
             # Counting first spares the bitmaps of infrequent extensions.
-            joint = count - others.difference_cardinality(baskets) if by_diffsets else baskets.intersection_cardinality(others)
+            joint = (
+                count - others.difference_cardinality(baskets)
+                if by_diffsets
+                else baskets.intersection_cardinality(others)
+            )
             if joint == count:
                 absorbed.append(column)
             elif joint >= self.query.min_count:
-                made = others - baskets if by_diffsets else baskets - others if self._diffsets else baskets & others
+                made = (
+                    others - baskets
+                    if by_diffsets
+                    else baskets - others
+                    if self._diffsets
+                    else baskets & others
+                )
                 combine_set.append((joint, column, made))
         if self._reordering:
             combine_set.sort(key=itemgetter(0), reverse=True)

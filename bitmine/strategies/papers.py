@@ -82,7 +82,9 @@ class PaperSearch(ABC):
         found = found if keep.all() else found.take(keep)
         if not (unproven or query.min_customers):
             return found
-        if query.nodes is not None and len(found) > query.k:  # the data is asked only until k sets have passed
+        if (
+            query.nodes is not None and len(found) > query.k
+        ):  # the data is asked only until k sets have passed
             found = ranked(query.nodes, found)[0]
         passing = (row for row, items in enumerate(found.sets()) if self._holds(items, unproven))
         return found.take(np.fromiter(islice(passing, min(query.k, len(found)) or None), np.int64))
@@ -97,7 +99,9 @@ class PaperSearch(ABC):
         self.stats.checks += 1
         columns = query.column_of[items]
         others = set(self._partners(columns.min())) - set(columns.tolist())
-        return all(baskets.intersection_cardinality(query.tidsets[other]) < query.min_count for other in others)
+        return all(
+            baskets.intersection_cardinality(query.tidsets[other]) < query.min_count for other in others
+        )
 
     def _partners(self, column: int) -> list[int]:
         """Every column that is frequent with this one, ranked before it or after."""

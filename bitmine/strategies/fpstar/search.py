@@ -57,7 +57,9 @@ class FPStar(PaperSearch):
         baskets, cells = len(self.query.store), self.rows.part("cells", self.rows.table["size"][0])
         starts = self.rows.part("starts", baskets + 1)
         while (first := self._planted) < baskets:
-            self._planted = last = max(first + 1, int(starts[:-1].searchsorted(starts[first] + np.int64(QUANTUM // 4))))
+            self._planted = last = max(
+                first + 1, int(starts[:-1].searchsorted(starts[first] + np.int64(QUANTUM // 4)))
+            )
             yield from self._make_room(self._run["nodes_used"] + starts[last] - starts[first])
             plant(self._forest, cells, starts, first, last)
             yield NO_SETS
@@ -80,14 +82,18 @@ class FPStar(PaperSearch):
 
     def _make_room(self, nodes: int) -> Iterator[Batch]:
         forest, run = self._forest, self._run
-        forest = forest._replace(headers=grown(forest.headers, run["needs_rows"]), log=grown(forest.log, run["needs_log"]))
+        forest = forest._replace(
+            headers=grown(forest.headers, run["needs_rows"]), log=grown(forest.log, run["needs_log"])
+        )
         used, size = int(run["nodes_used"]), 1 << int(nodes).bit_length()
         if nodes <= len(forest.nodes):
             self._forest = forest
             return
         larger = np.zeros(size, NODE)
         larger[:used] = forest.nodes[:used]
-        self._forest = forest = forest._replace(nodes=larger, chain=np.zeros(size, np.int32), buckets=np.zeros(size, np.int32))
+        self._forest = forest = forest._replace(
+            nodes=larger, chain=np.zeros(size, np.int32), buckets=np.zeros(size, np.int32)
+        )
         for first in range(1, used, QUANTUM):
             rehash(forest, first, min(first + QUANTUM, used))
             yield NO_SETS
@@ -100,7 +106,9 @@ class FPStar(PaperSearch):
         run["taken"], run["sets"], run["checks"] = run["logged"], 0, 0
         if not sets:
             return NO_SETS
-        found = Batch(np.empty(len(log) - 2 * sets, np.int32), np.empty(sets, np.int32), np.empty(sets, np.int32))
+        found = Batch(
+            np.empty(len(log) - 2 * sets, np.int32), np.empty(sets, np.int32), np.empty(sets, np.int32)
+        )
         _unpack(log, self.query.items, found.members, found.lengths, found.counts)
         return found
 

@@ -62,7 +62,9 @@ def insert(forest: Forest, length: int, count: int) -> None:
     for at in range(length):
         row = forest.path[at]
         node = np.int64(forest.buckets[_bucket(forest, parent, row)])
-        while node and (nodes[node].parent != parent or nodes[node].row != row or (nodes[node].count > 0) != (count > 0)):
+        while node and (
+            nodes[node].parent != parent or nodes[node].row != row or (nodes[node].count > 0) != (count > 0)
+        ):
             node = forest.chain[node]
         if not node:
             node = run.nodes_used

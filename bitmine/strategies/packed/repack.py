@@ -19,7 +19,8 @@ TILE = 64 * LANES  # words in a tile: 64 columns by 512 rows, or the reverse
 PLANES = 32
 GOLDEN = -0x61C8864680B583EB  # 2 ** 64 over the golden ratio, for hashing
 import os
-RA,RB=eval(os.environ.get("R","(60,12)"))
+
+RA, RB = eval(os.environ.get("R", "(60,12)"))
 
 
 class Scratch(NamedTuple):

@@ -14,7 +14,6 @@ from bitmine.strategies.packed import dense, repack, sparse
 from bitmine.strategies.packed.report import report
 from bitmine.strategies.packed.space import (
     BITS,
-    COLUMN,
     GATHERED,
     MAX_SPARES,
     MERGED,

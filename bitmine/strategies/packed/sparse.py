@@ -30,7 +30,8 @@ from bitmine.strategies.packed.space import (
 
 MATRIX_BUDGET = 1 << 24  # words; a larger table stays in rows until a branch is small enough
 import os
-A,B,C,D=eval(os.environ.get("T","(1.5,5,3,400)"))
+
+A, B, C, D = eval(os.environ.get("T", "(1.5,5,3,400)"))
 
 
 @step
@@ -75,7 +76,11 @@ def combine(space: Space, rules: Any, source: Any, column: int, child: Any, tabl
         later, earlier = other > column, other < column and not optional
         if count == full:
             alive &= not earlier
-            if not later or other == source.columns or absorb(space, optional, child, item_of(space, source, other)):
+            if (
+                not later
+                or other == source.columns
+                or absorb(space, optional, child, item_of(space, source, other))
+            ):
                 continue
         entries[end] = entries[first - 1] = entry(other, count)
         end += later

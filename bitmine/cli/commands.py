@@ -1,0 +1,132 @@
+"""What each command does. Each returns whether its result is complete."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+from contextlib import closing
+from dataclasses import replace
+
+import bitmine
+from bitmine.cli.inputs import Options, check_outputs, load, read_store, take
+from bitmine.cli.parser import RULES, TOP, as_flags
+from bitmine.cli.printer import Printer, default_format, destination
+from bitmine.errors import OptionError, one_of
+from bitmine.terminal import log, plural
+
+
+def run(command: str, options: Options) -> bool:
+    log.setLevel(logging.WARNING if options.pop("quiet", False) else logging.INFO)
+    check_outputs(options)
+    if "cluster" in options:
+        options["executor"] = options.pop("cluster")
+    log.addFilter(_with_flags)
+    try:
+        if command in ("maximal", "closed", "frequent"):
+            return _itemsets(command, options)
+        actions = (_build, _info, _diverse, _rules, _report, _compare, _generate)
+        return {action.__name__: action for action in actions}[f"_{command}"](options)
+    finally:
+        log.removeFilter(_with_flags)
+
+
+def _with_flags(record: logging.LogRecord) -> bool:
+    record.msg = as_flags(record.msg)
+    return True
+
+
+def _build(options: Options) -> bool:
+    output = options["output"]
+    if options.get("append") and os.path.exists(output):
+        options["data"].insert(0, output)
+    read_store(options).save(output)
+    log.info(f"wrote {output}")
+    return True
+
+
+def _info(options: Options) -> bool:
+    store, tree = load(options, scored=False)
+    _say(repr(bitmine.info(store, tree)))
+    return True
+
+
+def _itemsets(target: str, options: Options) -> bool:
+    printer = Printer(options)
+    store, tree = load(options, scored=False, explained=printer.explained)
+    options.pop("unplaced", None)
+    with closing(bitmine.stream(store, target=target, **options)) as stream:
+        batches = (replace(batch, tree=tree) for batch in stream.within_reason())
+        printer.write(batches, replace(stream.nothing(), tree=tree))
+    return _ended(stream.complete)
+
+
+def _diverse(options: Options) -> bool:
+    printer = Printer(options, rows=max(options.get("k", 10), 1))
+    store, tree = load(options, scored=True)
+    top = bitmine.diverse(store, tree, **options)
+    printer.write([replace(top, hint=None, complete=True, ceiling=None)], top[:0])
+    return _ended(top.complete, *top.notes())
+
+
+def _rules(options: Options) -> bool:
+    printer, filters = Printer(options), take(options, RULES)
+    target = filters.pop("target", "frequent")
+    one_of("target", target, ("frequent", "closed", "maximal", "diverse"))
+    for name in TOP.keys() & options.keys() if target != "diverse" else ():
+        raise OptionError(f"`{name}` belongs to a top k: add `target` diverse")
+    store, tree = load(options, scored=target == "diverse", explained=printer.explained)
+    unplaced = take(options, ["unplaced"])
+    top_k = {"tree": tree, **unplaced} if target == "diverse" else {}
+    itemsets = getattr(bitmine, target)(store, **top_k, **options)
+    found = bitmine.rules(replace(itemsets, tree=tree, hint=None), **filters)
+    printer.write([found], found[:0])
+    return _ended(found.complete)
+
+
+def _report(options: Options) -> bool:
+    store, tree = load(options, scored=True)
+    top = bitmine.report(store, tree, **options)
+    log.info(f"wrote {options['output']}")
+    return _ended(top.complete)
+
+
+def _compare(options: Options) -> bool:
+    from bitmine.analysis.compare.comparison import FORMATS, format_of
+
+    output, plot = options.pop("output", None), options.pop("plot", None)
+    format = options.pop("format", None) or (format_of(output) if output else default_format())
+    one_of("format", format, FORMATS)
+    if plot:  # a missing package or a bad name should not wait for the runs
+        from bitmine.analysis.compare.plots import image_format
+
+        image_format(plot)
+    with destination(output) as file:
+        store, tree = load(options, scored=bool(options.keys() & {"tree", "levels", "path"}))
+        comparison = bitmine.compare(store, tree, **options)
+        file.write(f"{comparison.text(format)}\n".encode())
+    if plot:
+        comparison.plot(plot)
+    log.info("the results of all finished runs agree")
+    return True
+
+
+def _generate(options: Options) -> bool:
+    output, tree = options.pop("output"), options.pop("tree", None)
+    if tree and os.path.realpath(tree) == os.path.realpath(output):
+        raise OptionError("`output` and `tree` name the same file: give each its own")
+    made = bitmine.generate(**options)
+    made.save(output, tree)
+    sizes = f"{plural(len(made.store), 'synthetic basket')} of {plural(len(made.store.items), 'item')}"
+    log.info(f"wrote {sizes}; their shape shows at `min_support` {min(made.min_support, 1):.3g}")
+    return True
+
+
+def _ended(complete: bool, *notes: str) -> bool:
+    if not complete:
+        log.warning(notes[0] if notes else "stopped at a limit: the results are partial")
+    return complete
+
+
+def _say(text: str) -> None:
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="backslashreplace"))

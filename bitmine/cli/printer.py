@@ -1,0 +1,72 @@
+"""Where a command's results go, and in which format."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import bitmine
+from bitmine import files
+from bitmine.cli.inputs import Options
+from bitmine.errors import OptionError, one_of, whole_number
+from bitmine.results import display, output
+from bitmine.results.table import Table
+
+if TYPE_CHECKING:
+    from bitmine.analysis.explain import Explanation
+
+
+def default_format() -> str:
+    return "table" if sys.stdout.isatty() else "csv"
+
+
+def destination(path: str | None) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdout.buffer) if path in (None, "-") else files.replacing(str(path))
+
+
+class Printer:
+    """Takes the output flags from `options`, and checks them before any work is done."""
+
+    def __init__(self, options: Options, rows: int = display.ROWS) -> None:
+        self._path = None if (path := options.pop("output", None)) == "-" else path
+        self.explained = options.pop("explain", False)
+        default = "table" if self.explained else default_format()
+        self._format = options.pop("format", None) or (
+            output.format_of(self._path) if self._path else default
+        )
+        self._unplaced = options.get("unplaced")
+        one_of("format", self._format, ("table", "jsonl") if self.explained else output.FORMATS)
+        if "rows" in options and self._format != "table":
+            raise OptionError("`rows` shortens only a table: add `format` table, or use `max_results`")
+        self._rows = whole_number("rows", options.pop("rows", rows))
+        if self._format == "parquet" and not self._path and sys.stdout.isatty():
+            raise OptionError("Parquet is not for a terminal: give an `output` file")
+
+    def write(self, tables: Iterable[Table[Any]], empty: Table[Any]) -> None:
+        with destination(self._path) as file:
+            if not self.explained:
+                output.write(tables, empty, file, self._format, self._rows)
+            elif self._format == "table":
+                head, total = output.first_rows(tables, empty, self._rows)
+                blocks = [f"{rank}. {each}" for rank, each in enumerate(self._explain(head[: self._rows]), 1)]
+                file.write(
+                    "\n\n".join([*blocks, "\n".join(display.footer(head, total, self._rows))]).encode()
+                    + b"\n"
+                )
+            else:
+                for chunk in (chunk for table in tables for chunk in table.chunks()):
+                    file.writelines(map(_as_json, chunk, self._explain(chunk)))
+
+    def _explain(self, table: Any) -> list[Explanation]:
+        return bitmine.explain(table, unplaced=self._unplaced)
+
+
+def _as_json(row: Any, explanation: Explanation) -> bytes:
+    cells = {field.name: getattr(part, field.name) for part in (row, explanation) for field in fields(part)}
+    cells = {name: cell for name, cell in cells.items() if cell is not None and not name.startswith("_")}
+    cells = {name: None if cell == float("inf") else cell for name, cell in cells.items()}
+    return json.dumps({**cells, "baskets": explanation.baskets}).encode() + b"\n"

@@ -1,0 +1,192 @@
+"""mlxtend's `frequent_patterns`, on bitmine's search: change the import, and get the same frames."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from bitmine import mining
+from bitmine.analysis.splits import EITHER, SideLimits, Sides
+from bitmine.arrays import Array
+from bitmine.errors import BitmineError, DataError, OptionError, needs, one_of
+from bitmine.readers.frames import as_frame
+from bitmine.readers.layouts import from_matrix
+from bitmine.results.itemsets import Itemsets
+from bitmine.results.measures import MEASURES, Tallies
+from bitmine.results.table import item_lists
+from bitmine.search.batch import Batch
+from bitmine.store.labels import Coder
+from bitmine.store.store import Store
+
+with needs("pandas", "bitmine.mlxtend"):
+    import pandas as pd
+
+__all__ = ["apriori", "association_rules", "fpgrowth", "fpmax"]
+
+_METRICS: dict[str, Callable[[Tallies], Array]] = {}
+for _name, _measure in MEASURES.items():
+    _METRICS[_name.replace("_support", " support")] = _measure
+    if _name == "lift":  # the share of baskets without nulls
+        _METRICS["representativity"] = lambda tallies: np.ones(len(tallies.both))
+
+
+class MissingSupport(BitmineError, KeyError):
+    """A side of a rule is not among the itemsets."""
+
+
+def apriori(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+    low_memory: bool = False,
+    n_jobs: int = 1,
+) -> pd.DataFrame:
+    """All frequent itemsets of a one-hot frame. `low_memory` and `n_jobs` tune nothing here."""
+    return _mine(mining.frequent, df, min_support, False, use_colnames, max_len, verbose)
+
+
+def fpgrowth(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    null_values: bool = False,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> pd.DataFrame:
+    """All frequent itemsets of a one-hot frame."""
+    return _mine(mining.frequent, df, min_support, null_values, use_colnames, max_len, verbose)
+
+
+def fpmax(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    null_values: bool = False,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> pd.DataFrame:
+    """The maximal frequent itemsets of a one-hot frame."""
+    return _mine(mining.maximal, df, min_support, null_values, use_colnames, max_len, verbose)
+
+
+def association_rules(
+    df: pd.DataFrame,
+    num_itemsets: int | None = 1,
+    df_orig: pd.DataFrame | None = None,
+    null_values: bool = False,
+    metric: str = "confidence",
+    min_threshold: float = 0.8,
+    support_only: bool = False,
+    return_metrics: Sequence[str] = tuple(_METRICS),
+) -> pd.DataFrame:
+    """The rules whose `metric` reaches `min_threshold`, from a frame of `support` and `itemsets`."""
+    metric = "support" if support_only else metric
+    for name in (metric, *return_metrics):
+        one_of("metric", name, _METRICS)
+    if null_values and (df_orig is None or _has_nulls(df_orig)):
+        raise _no_nulls()
+    if not {"support", "itemsets"} <= set(df.columns) or not len(df):
+        raise DataError(
+            "`df` must hold itemsets, in the columns 'support' and 'itemsets': lower `min_support`"
+        )
+    sets, labels = _as_batch(df["itemsets"].tolist())
+    supports = df["support"].to_numpy(float)
+    sides, total = Sides(sets, supports), num_itemsets or 1
+
+    def tallies(rows: Array, left: Array, right: Array) -> Tallies:
+        return Tallies(supports[rows] * total, sides.values[left] * total, sides.values[right] * total, total)
+
+    kept = [np.empty((3, 0), np.int64)]
+    for splits in sides.splits(SideLimits(np.full(len(labels), EITHER, np.int8)), _first_of_each(sides)):
+        block = tallies(*splits)
+        if not support_only and np.isnan(block.antecedent + block.consequent).any():
+            raise MissingSupport("a side of a rule is not in `df`: set `support_only`, or use bitmine.rules")
+        passing = np.flatnonzero(_METRICS[metric](block) >= min_threshold)
+        kept.append(np.array([column[passing] for column in splits]))
+    rows, left, right = np.concatenate(kept, axis=1)
+    if not len(rows):
+        return pd.DataFrame(columns=["antecedents", "consequents", *return_metrics])
+    order = np.argsort(rows, kind="stable")
+    rows, left, right = rows[order], left[order], right[order]
+    if support_only:
+        measures = {**dict.fromkeys(return_metrics, np.nan), "support": supports[rows]}
+    else:
+        final = tallies(rows, left, right)
+        measures = {name: _METRICS[name](final) for name in return_metrics}
+    used, row_of = sides.compact(left, right)
+    frozen = _frozensets(sides.sets_of(used), labels)
+    return pd.DataFrame(
+        {"antecedents": frozen[row_of[left]], "consequents": frozen[row_of[right]], **measures}, copy=False
+    )
+
+
+def _mine(
+    miner: Callable[..., Itemsets],
+    df: pd.DataFrame,
+    min_support: float,
+    null_values: bool,
+    use_colnames: bool,
+    max_len: int | None,
+    verbose: int,
+) -> pd.DataFrame:
+    """Rows come as apriori gives them: by length, and then by the positions of their columns."""
+    if _has_nulls(df):
+        raise _no_nulls()
+    found = miner(_as_store(df), min_support=min_support, max_len=max_len or None, progress=bool(verbose))
+    order = np.lexsort((found.sets.places_by_items(), found.sets.lengths))
+    positions = np.array(found.store.items, np.intp)
+    labels = np.fromiter(
+        df.columns[positions] if use_colnames else positions.tolist(), object, len(positions)
+    )
+    return pd.DataFrame(
+        {"support": found.supports[order], "itemsets": _frozensets(found.sets, labels)[order]}, copy=False
+    )
+
+
+def _as_store(df: pd.DataFrame) -> Store:
+    """Its items are the positions of the columns."""
+    frame = as_frame(df)
+    matrix = None if frame is None else frame.as_matrix()
+    try:
+        return from_matrix(df.to_numpy(float) if matrix is None else matrix, None)
+    except (ValueError, TypeError) as error:
+        raise DataError(f"`df` may hold only True, False, 0 and 1: {error}") from error
+
+
+def _has_nulls(df: pd.DataFrame) -> bool:
+    nullable = {
+        kind
+        for kind in set(df.dtypes)
+        if getattr(getattr(kind, "subtype", kind), "char", "O") not in "?bBhHiIlLqQ"
+    }
+    return bool(nullable) and bool(df.isna().to_numpy().any())
+
+
+def _no_nulls() -> OptionError:
+    return OptionError(
+        "the frame has nulls, and `null_values` is not supported: fill them in, as df.fillna(False) does"
+    )
+
+
+def _as_batch(itemsets: list[Any]) -> tuple[Batch, Array]:
+    coder = Coder()
+    lengths = np.fromiter(map(len, itemsets), np.int32, len(itemsets))
+    keys = np.arange(len(itemsets)).repeat(lengths) << 32 | coder.codes(chain.from_iterable(itemsets))
+    keys.sort()
+    return Batch(keys.astype(np.int32), lengths, lengths), np.fromiter(coder, object, len(coder))
+
+
+def _first_of_each(sides: Sides) -> Array:
+    """An itemset that the frame repeats is split once."""
+    first = np.zeros(len(sides.node_of_row), bool)
+    first[np.unique(sides.node_of_row, return_index=True)[1]] = True
+    return first
+
+
+def _frozensets(sets: Batch, labels: Array) -> Array:
+    return np.fromiter(item_lists(sets, labels, frozenset), object, len(sets))
