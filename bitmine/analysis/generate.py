@@ -103,38 +103,49 @@ def _tree(items: int, height: int) -> CategoryTree:
     return CategoryTree(dict(enumerate(zip(*reversed(columns), strict=True), 1)))
 
 
-def _with_noise(random: Random, items: int, core: int, draw_core: Draw) -> Draw:
-    """Spread a dense core over the catalogue, and give each basket one of the other items."""
+def _with_noise(
+    random: Random, items: int, core: int, draw_core: Draw, min_support: float
+) -> tuple[Draw, float]:
+    """Spread a dense core over the catalogue, and sprinkle in the other items, too thinly to be frequent."""
     shuffled = random.permutation(items)
 
     def draw(size: int) -> tuple[Array, Array]:
         rows, codes = draw_core(size)
-        noise = random.integers(core, max(items, core + 400), size)  # however few they are, they stay rare
+        noise = random.integers(core, max(items, core + round(20 / min_support)), size)
         noisy = np.flatnonzero(noise < items)
         return np.concatenate([rows, noisy]), shuffled[np.concatenate([codes, noise[noisy]])]
 
-    return draw
-
-
-def _independent(random: Random, items: int, chances: Array) -> Draw:
-    return _with_noise(
-        random, items, len(chances), lambda size: np.nonzero(random.random((size, len(chances))) < chances)
-    )  # type: ignore[arg-type,return-value]
+    return draw, min_support
 
 
 def _symmetric(random: Random, baskets: int, items: int) -> tuple[Draw, float]:
-    """Common items of evenly spread frequency, as in chess."""
-    return _independent(random, items, np.linspace(0.6, 0.97, 26)), 0.25
+    """Common items of evenly spread frequency, drawn independently: bell-shaped, like chess."""
+    chances = np.linspace(0.6, 0.97, 26)
+
+    def draw(size: int) -> tuple[Array, Array]:
+        rows, codes = np.nonzero(random.random((size, len(chances))) < chances)
+        return rows, codes
+
+    return _with_noise(random, items, len(chances), draw, 0.25)
 
 
 def _left_skewed(random: Random, baskets: int, items: int) -> tuple[Draw, float]:
-    """Many nearly universal items, and some so much rarer that they leave room for few others, as in connect."""
-    return _independent(random, items, np.concatenate([np.full(18, 0.96), np.linspace(0.62, 0.85, 12)])), 0.58
+    """Overlapping long patterns, whose number rises slowly with their length and then drops, like connect's."""
+    core, patterns = min(items, 150), int(np.clip(baskets // 40, 10, 2000))
+    lengths = np.round(random.triangular(8, 25, 27, patterns))
+    liking = random.gumbel(size=(patterns, core)) - 1.5 * np.log(np.arange(1, core + 1))
+    holds = (-liking).argsort(axis=1).argsort(axis=1) < lengths[:, None]
+
+    def draw(size: int) -> tuple[Array, Array]:
+        rows, codes = np.nonzero(holds[random.integers(0, patterns, size)])
+        return rows, codes
+
+    return _with_noise(random, items, core, draw, 0.4 / patterns)
 
 
 def _decaying(random: Random, baskets: int, items: int) -> tuple[Draw, float]:
     """A shop: popularity follows Zipf's law, and some items are bought together, mostly within a category."""
-    popularity = random.permutation(1 / (np.arange(items) + 10 + items / 400) ** 1.0)
+    popularity = random.permutation(1 / (np.arange(items) + 10))
     cumulative = np.cumsum(popularity / popularity.sum())
 
     def pick(count: int) -> Array:
@@ -146,7 +157,7 @@ def _decaying(random: Random, baskets: int, items: int) -> tuple[Draw, float]:
     starts, weights = offsets_of(sizes), random.exponential(size=len(sizes))
 
     def draw(size: int) -> tuple[Array, Array]:
-        loose = np.arange(size).repeat(random.geometric(0.25, size))
+        loose = np.arange(size).repeat(random.geometric(0.14, size))
         buyers = np.flatnonzero(random.random(size) < 0.5)
         bundles = random.choice(len(sizes), len(buyers), p=weights / weights.sum())
         bundled = members[spans(starts[bundles], sizes[bundles])]
@@ -155,7 +166,7 @@ def _decaying(random: Random, baskets: int, items: int) -> tuple[Draw, float]:
             [pick(len(loose)), bundled[kept]]
         )
 
-    return draw, max(4 / baskets, 0.4 / items)
+    return draw, max(6 / baskets, 1.5 / items)
 
 
 def _spike(random: Random, baskets: int, items: int) -> tuple[Draw, float]:
@@ -170,13 +181,13 @@ def _spike(random: Random, baskets: int, items: int) -> tuple[Draw, float]:
         return np.arange(size).repeat(attributes), (cells + values * np.arange(attributes)).ravel()
 
     # Between the supports of a species with three and with four of its varying attributes fixed.
-    return _with_noise(random, items, attributes * values, draw), 2**-3.5 / len(species)
+    return _with_noise(random, items, attributes * values, draw, 2**-3.5 / len(species))
 
 
 # Each shape's model, the fewest items that it needs, and the most lines that it puts in an average basket.
 SHAPES = {
     "symmetric": (_symmetric, 26, 22),
-    "left-skewed": (_left_skewed, 30, 28),
-    "decaying": (_decaying, 50, 6),
+    "left-skewed": (_left_skewed, 60, 22),
+    "decaying": (_decaying, 50, 9),
     "spike": (_spike, 110, 23),
 }

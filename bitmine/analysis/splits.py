@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array, grown, offsets_of
-from bitmine.compiled import kernel, pin, step
+from bitmine.compiled import GOLDEN, kernel, pin, step
 from bitmine.errors import TooManyResults
 from bitmine.search.batch import Batch
 from bitmine.search.query import NO_LIMIT
@@ -145,10 +145,12 @@ def _choices(free: int, sizes: range) -> Iterator[Array]:
 def _slot(trie: Trie, parent: int, item: int) -> int:
     """Where the child is, or where it would go."""
     last = len(trie.slots) - 1
-    slot = ((parent << 31 | item) * -0x61C8864680B583EB >> 32) & last
-    while (node := trie.slots[slot]) and (trie.parents[node] != parent or trie.items[node] != item):
+    slot = ((np.int64(parent) << 31 | item) * GOLDEN >> 32) & last
+    while True:
+        node = trie.slots[slot]
+        if node == 0 or (trie.parents[node] == parent and trie.items[node] == item):
+            return slot
         slot = (slot + 1) & last
-    return slot
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -14,6 +15,9 @@ from bitmine.readers.source import File
 from bitmine.readers.table import Table, plain
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+# Two things that Weka allows and the ARFF library doesn't: a comment after a line, and the type date.
+_ARFF_COMMENT = re.compile(r"""('(?:\\.|[^'])*'|"(?:\\.|[^"])*")|%.*""")
+_ARFF_DATE = re.compile(r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""", re.IGNORECASE)
 
 
 def format_of(file: File) -> str:
@@ -88,7 +92,11 @@ def _arff(file: File, reading: Reading) -> Grid:
     def counted() -> Iterator[str]:
         nonlocal line
         for line, text in enumerate(file.lines(reading), 1):  # noqa: B007
-            yield text
+            yield (
+                _ARFF_DATE.sub(r"\1string", _ARFF_COMMENT.sub(r"\1", text))
+                if "%" in text or "@" in text
+                else text
+            )
 
     def parsed() -> Iterator[Any]:
         try:

@@ -66,7 +66,7 @@ class File:
         """The first lines."""
         with closing(self.chunks(reading, 1 << 16)) as chunks:  # type: ignore[type-var]
             text = next(chunks, "")
-        if "\0" in text:
+        if text.count("\0") > len(text) // 8:
             raise DataError(
                 f"{self.name} holds zero bytes: if it is text, give its `encoding`, such as utf-16"
             )

@@ -44,7 +44,7 @@ class SqlTable(Table):
         return self._db.sql(f"SELECT columns(*)::VARCHAR FROM source LIMIT {count}").fetchall()
 
     def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
-        (size,) = self._db.sql("SELECT count(*) FROM source").fetchone()
+        [(size,)] = self._db.sql("SELECT count(*) FROM source").fetchall()
         columns = (column_of(self.values(position)) for position in positions)
         yield Block(size, columns, lambda row: f"{self.name}, row {row + 1}")
 
@@ -71,7 +71,7 @@ class SqlTable(Table):
         if self.from_text:
             self._check_rejects()
         integer = f"regexp_full_match(label, '{PLAIN_INTEGER.pattern}')" if self.from_text else "false"
-        size, integers = db.sql(f"SELECT sum(uses), bool_and({integer}) FROM seen").fetchone()
+        [(size, integers)] = db.sql(f"SELECT sum(uses), bool_and({integer}) FROM seen").fetchall()
         order = "try_cast(label AS BIGINT)" if integers else "label"
         db.execute(
             f"CREATE TABLE labels{position} AS SELECT label, (row_number() OVER (ORDER BY {order}) - 1)::INTEGER "
@@ -112,7 +112,7 @@ class SqlTable(Table):
         (kind,) = self._db.sql(f"SELECT label FROM labels{position}").types
         # Python needs no further library for text, and a time's label is its text anyway.
         label = "label::VARCHAR" if "TIME ZONE" in str(kind) else "label"
-        result = self._db.sql(f"SELECT {label} FROM labels{position} ORDER BY code")
+        result = self._db.execute(f"SELECT {label} FROM labels{position} ORDER BY code")
         labels: list[Any] = []
         while rows := result.fetchmany(1 << 16):
             labels += [value for (value,) in rows]

@@ -28,6 +28,7 @@ from bitmine.strategies.packed.tasks import Task
 
 VERSION = 1
 SAVE_SECONDS = 1.0
+SAVE_FACTOR = 50  # a slow disk saves less often: this many times as long as a save takes
 
 # A batch's numbers of members and sets, and the type of each of its three columns.
 _FRAME = struct.Struct("<QQ3s3s3s")
@@ -88,9 +89,7 @@ class Checkpoint:
         began = time.monotonic()
         if began >= self._due:
             self.save(tasks(), stats)
-            self._due = began + max(
-                SAVE_SECONDS, 50 * (time.monotonic() - began)
-            )  # a slow disk saves less often
+            self._due = began + max(SAVE_SECONDS, SAVE_FACTOR * (time.monotonic() - began))
 
     def save(self, tasks: list[Task] | None, stats: Stats) -> None:
         with files.explained("write to the checkpoint", self._folder):

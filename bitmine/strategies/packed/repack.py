@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.compiled import step
+from bitmine.compiled import GOLDEN, step
 from bitmine.compiled.lanes import LANES, load, lowest_bit, popcount, splat, store
 from bitmine.strategies.packed.space import COLUMN, MERGED, Space, item_of
 
 TILE = 64 * LANES  # words in a tile: 64 columns by 512 rows, or the reverse
 PLANES = 32
-GOLDEN = -0x61C8864680B583EB  # 2 ** 64 over the golden ratio, for hashing
 import os
 
 RA, RB = eval(os.environ.get("R", "(60,12)"))

@@ -1,0 +1,110 @@
+"""The default search on inputs that reach its every layout, whole and cut into tiny tasks."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bitmine
+from tests import naive
+from tests.helpers import (
+    BOUNDS,
+    as_dict,
+    as_rows,
+    letters,
+    random_baskets,
+    random_tree,
+    small_baskets,
+    small_trees,
+    spelled,
+    tiny_tasks,
+)
+
+every_target = pytest.mark.parametrize("target", ["maximal", "closed", "frequent"])
+
+# Baskets, each item's chance, and the threshold.
+SHAPES = {
+    "one word": (60, np.linspace(0.2, 0.9, 14), 5),
+    "repacked": (6000, np.linspace(0.5, 0.95, 15), 900),
+    "heavy rows": (20_000, np.linspace(0.4, 0.9, 11), 400),
+    "wide keys": (3000, np.r_[np.full(140, 0.13), np.linspace(0.6, 0.95, 5)], 60),
+    "rows below rows": (5000, np.r_[np.full(500, 0.004), 0.5, 0.4, 0.3, 0.2], 3),
+}
+
+
+@every_target
+@given(small_baskets, st.integers(1, 4), st.sampled_from([1, 3]))
+def test_tiny_tasks_find_the_oracles_sets(target, baskets, count, threads):
+    with tiny_tasks():
+        found = getattr(bitmine, target)(baskets, min_count=count, threads=threads)
+    assert as_dict(found) == getattr(naive, target)(baskets, count)
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+@given(small_baskets, small_trees, st.integers(1, 3), st.integers(1, 5), st.sampled_from([1, 3]))
+def test_tiny_tasks_find_the_oracles_top_k(bound, baskets, paths, count, k, threads):
+    with tiny_tasks():
+        found = bitmine.diverse(baskets, paths, k=k, min_count=count, bound=bound, threads=threads)
+    assert as_rows(found) == naive.top(naive.maximal(baskets, count), paths, k)
+
+
+@every_target
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_layout(target, shape):
+    size, chances, count = SHAPES[shape]
+    baskets = list(map(set, random_baskets(0, size, chances)))
+    expected, mine = getattr(naive, target)(baskets, count), getattr(bitmine, target)
+    store = bitmine.read(baskets)
+    assert as_dict(mine(store, min_count=count)) == expected
+    with tiny_tasks(20_000):
+        alone, together = (mine(store, min_count=count, threads=threads) for threads in (1, 4))
+    assert alone.stats.tasks > 1
+    assert as_dict(alone) == expected
+    assert list(alone) == list(together)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_top_k_in_every_layout(shape):
+    size, chances, count = SHAPES[shape]
+    store, paths = bitmine.read(random_baskets(0, size, chances)), random_tree(0, len(chances))
+    expected = naive.top(as_dict(bitmine.maximal(store, min_count=count)), paths, 40)
+    for bound in BOUNDS:
+        assert as_rows(bitmine.diverse(store, paths, k=40, min_count=count, bound=bound)) == expected
+        with tiny_tasks(20_000):
+            assert (
+                as_rows(bitmine.diverse(store, paths, k=40, min_count=count, bound=bound, threads=3))
+                == expected
+            )
+
+
+def test_a_repeated_item_counts_once():
+    assert spelled(bitmine.frequent(letters("aab,b"), min_count=1)) == {"a": 1, "b": 2, "ab": 1}
+
+
+def test_a_long_basket_is_one_set_or_a_refusal():
+    basket = [range(40)]
+    assert len(bitmine.maximal(basket, min_count=1)) == len(bitmine.closed(basket, min_count=1)) == 1
+    assert len(bitmine.frequent(basket, min_count=1, max_len=2)) == 40 + 780
+    with pytest.raises(bitmine.TooManyResults, match=r"maximal or closed.*max_len"):
+        bitmine.frequent(basket, min_count=1)
+
+
+def test_nothing_frequent_says_what_would_be(capfd):
+    found = bitmine.maximal(letters("a,b"), min_count=2)
+    assert "the best count is 1" in found.hint
+    assert found.hint in capfd.readouterr().err
+    assert list(found.to_pandas().columns) == ["items", "count", "support"]
+    assert len(bitmine.rules(found)) == 0
+
+
+def test_no_baskets():
+    assert len(bitmine.maximal([], min_support=0.5)) == len(bitmine.diverse([[]], {1: "a"}, min_count=1)) == 0
+
+
+def test_a_wide_catalogue_and_huge_ids_cost_only_their_lines():
+    rows = np.random.default_rng(0).integers(300_000, size=(200_000, 3)) * 30_000
+    found = bitmine.maximal(bitmine.read(rows, layout="baskets"), min_count=6)
+    labels, counts = np.unique([item for row in rows.tolist() for item in set(row)], return_counts=True)
+    assert as_dict(found) == {
+        (label,): count for label, count in zip(labels, counts, strict=True) if count >= 6
+    }

@@ -1,0 +1,123 @@
+import csv
+import json
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import bitmine
+from tests.helpers import letters
+
+LABELS = sorted(
+    ["007", "7", "NA", "a,b", "=1+1", "[red]", "<b>", 'q"\\', "é\n", "\x1b[31m", "\x9b", "x" * 200]
+)
+
+
+@pytest.mark.parametrize("labels", [LABELS, [-3, 5, 9_000_000_000]], ids=["text", "ints"])
+def test_labels_survive_every_way_out(tmp_path, labels):
+    bitmine.read([labels, labels, []]).save(tmp_path / "store")
+    found = bitmine.diverse(tmp_path / "store", dict.fromkeys(labels, "A"), min_count=2)
+    expected = [{"items": labels, "count": 2, "support": 2 / 3, "score": 0.0}]
+    for name in ("a.csv", "a.jsonl", "a.parquet"):
+        found.write(tmp_path / name)
+    with open(tmp_path / "a.csv", encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert rows[0]["items"].startswith("[")  # never a formula
+    assert [{name: json.loads(cell) for name, cell in row.items()} for row in rows] == expected
+    assert [json.loads((tmp_path / "a.jsonl").read_bytes())] == expected
+    assert pl.read_parquet(tmp_path / "a.parquet").to_dicts() == found.to_polars().to_dicts() == expected
+    assert found.to_arrow().to_pylist() == found.to_pandas().to_dict("records") == expected
+
+
+def test_labels_stay_text_on_a_terminal_and_in_a_notebook(tmp_path):
+    found = bitmine.maximal([LABELS], min_count=1)
+    found.write(tmp_path / "a.csv")
+    for text in (
+        repr(found),
+        str(bitmine.explain(found)[0]),
+        repr(bitmine.info([LABELS])),
+        (tmp_path / "a.csv").read_text("utf-8"),
+    ):
+        assert not {"\x1b", "\x9b"} & set(text)
+    assert "\\x1b[31m" in repr(found)
+    assert "&lt;b&gt;" in found._repr_html_()
+    assert "<b>" not in found._repr_html_()
+
+
+def test_fimi_refuses_white_space_and_leaves_the_old_file(write):
+    path = write("old", "a.fimi")
+    with pytest.raises(bitmine.OptionError, match="can't hold 'a b'"):
+        bitmine.maximal([["a b"]], min_count=1).write(path)
+    assert path.read_text() == "old"
+
+
+def test_many_rows_in_every_format(tmp_path):
+    found = bitmine.frequent([range(17), range(9)], min_count=1)
+    expected = [{"items": list(each.items), "count": each.count, "support": each.support} for each in found]
+    for name in ("a.csv", "a.jsonl", "a.parquet", "a.fimi"):
+        found.write(tmp_path / name)
+    assert len(expected) == 2**17 - 1
+    assert (
+        pl.read_ndjson(tmp_path / "a.jsonl").to_dicts()
+        == pl.read_parquet(tmp_path / "a.parquet").to_dicts()
+        == expected
+    )
+    assert pd.read_csv(tmp_path / "a.csv", converters={"items": json.loads}).to_dict("records") == expected
+    assert (tmp_path / "a.fimi").read_text().splitlines() == [
+        f"{' '.join(map(str, row['items']))} ({row['count']})" for row in expected
+    ]
+    assert repr(found).endswith("the first 20 of 131,071 itemsets")
+
+
+def test_an_empty_result_has_its_columns(tmp_path):
+    found = bitmine.diverse(letters("a"), {"a": "A"}, min_count=2)
+    found.write(tmp_path / "a.csv")
+    found.write(tmp_path / "a.parquet")
+    columns = ["items", "count", "support", "score"]
+    assert (tmp_path / "a.csv").read_text() == "items,count,support,score\n"
+    assert pl.read_parquet(tmp_path / "a.parquet").columns == found.to_arrow().column_names == columns
+
+
+def test_indexing():
+    found = bitmine.frequent(letters("abc,ab,a"), min_count=1)
+    rows = list(found)
+    assert (found[0], found[-1]) == (rows[0], rows[-1])
+    assert (list(found[2:5]), list(found[::-2]), list(found[[3, 1]])) == (
+        rows[2:5],
+        rows[::-2],
+        [rows[3], rows[1]],
+    )
+    assert list(found[found.lengths == 2]) == [row for row in rows if len(row.items) == 2]
+    assert (found.parameters["min_count"], found.parameters["target"], found.complete) == (
+        1,
+        "frequent",
+        True,
+    )
+    with pytest.raises(IndexError):
+        found[len(rows)]
+
+
+def test_explanation():
+    lines = pd.DataFrame(
+        {"b": ["o1", "o1", "o2", "o2", "o3", "o4"], "i": [1, 2, 1, 2, 1, 3], "c": list("xxxxyz")}
+    )
+    products = pd.DataFrame({"i": [1, 2], "name": ["tea", "jam"], "top": ["A", "A"], "low": ["A1", "A2"]})
+    store, tree = (
+        bitmine.read(lines, basket="b", item="i", customer="c"),
+        bitmine.read_tree(products, name="name"),
+    )
+    [why] = bitmine.explain(bitmine.diverse(store, tree, min_count=2))
+    assert (why.names, why.paths) == (("tea", "jam"), (("A", "A1"), ("A", "A2")))
+    assert (why.score, why.shares) == (1 / 3, {"top": 0, "low": 1 / 3})
+    assert (why.lift, why.customers, why.baskets) == (4 / 3, 1, ["o1", "o2"])
+    assert bitmine.explain(bitmine.rules(bitmine.maximal(store, min_count=2)), tree) == [why, why]
+
+
+def test_info(shop):
+    summary = bitmine.info(shop)
+    assert (summary.baskets, summary.customers, summary.lines) == (1500, 120, shop.counts.sum())
+    assert summary.top_items[0][2] == shop.counts.max()
+    assert len(summary.ladder) > 5
+    for rung in summary.ladder:
+        lengths = bitmine.frequent(shop, min_support=rung.min_support, max_len=2).lengths.tolist()
+        assert (rung.items, rung.pairs) == (lengths.count(1), lengths.count(2))
