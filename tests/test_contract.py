@@ -75,7 +75,7 @@ def test_ties_are_exact_in_a_tree_too_deep_for_floats(strategy):
     )
 
 
-@pytest.mark.parametrize("switches", itertools.product([True, False], repeat=3))
+@pytest.mark.parametrize("switches", list(itertools.product([True, False], repeat=3)))
 def test_genmax_switches_change_only_the_work(switches):
     options = dict(zip(("diffsets", "focusing", "reordering"), switches, strict=True))
     baskets, paths = random_baskets(3, 80, np.linspace(0.2, 0.9, 13)), random_tree(3, 13)

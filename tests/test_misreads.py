@@ -135,9 +135,10 @@ def test_a_workbook_with_a_title_and_two_sheets(tmp_path):
         lines = pd.DataFrame({"Order": [1, 2], "Item": [7, 8]})
         lines.to_excel(book, sheet_name="Sales", startrow=2, startcol=1, index=False)
         book.sheets["Sales"]["B1"] = "Sales of May"
+        book.sheets["Sales"].merge_cells("B4:B5")
     with pytest.raises(bitmine.OptionError, match="'About', 'Sales': choose one with `sheet`"):
         bitmine.read(tmp_path / "a.xlsx", **LINES)
-    assert bitmine.read(tmp_path / "a.xlsx", sheet="sales", **LINES).items == (7, 8)
+    assert bitmine.read(tmp_path / "a.xlsx", sheet="sales", **LINES).baskets([7, 8]) == [1]
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_left_skewed(lengths_of):
 def test_decaying(lengths_of):
     _, histogram, _ = lengths_of("decaying")
     assert histogram.argmax() == 2
-    assert histogram[2] > histogram[3] > 2 * histogram[4] > 4 * histogram[5]
+    assert histogram[2] > histogram[3] > 2 * histogram[4:].sum() > 0
 
 
 def test_spike(lengths_of):

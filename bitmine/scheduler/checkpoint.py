@@ -100,11 +100,8 @@ class Checkpoint:
             "tasks": tasks and [asdict(task) for task in tasks],
             "stats": astuple(stats),
         }
-        body = orjson.dumps(state, default=np.ndarray.tolist)
         with files.replacing(self._folder / "state.json") as file:
-            file.write(
-                b'{"sha256":"%s","state":\n%s\n}\n' % (hashlib.sha256(body).hexdigest().encode(), body)
-            )
+            file.write(_sealed(orjson.dumps(state, default=np.ndarray.tolist)))
 
     def batches(self) -> Iterator[Batch]:
         """The sets so far, as they were appended."""
@@ -121,10 +118,11 @@ class Checkpoint:
                 piece = piece[self._log.write(piece) :]
 
     def _read_state(self) -> dict[str, Any]:
-        lines = (self._folder / "state.json").read_bytes().split(b"\n")
-        if len(lines) != 4 or hashlib.sha256(lines[1]).hexdigest().encode() not in lines[0]:
+        text = (self._folder / "state.json").read_bytes()
+        body = text.partition(b"\n")[2].partition(b"\n")[0]
+        if text != _sealed(body):
             raise self._damaged("state.json fails its checksum")
-        state: dict[str, Any] = orjson.loads(lines[1])
+        state: dict[str, Any] = orjson.loads(body)
         others = {
             "version": "another version of bitmine",
             "data": "other data",
@@ -151,6 +149,10 @@ class Checkpoint:
 
     def _damaged(self, how: str) -> DataError:
         return DataError(f"the checkpoint {self._folder} is damaged ({how}): delete it to start again")
+
+
+def _sealed(body: bytes) -> bytes:
+    return b'{"sha256":"%s","state":\n%s\n}\n' % (hashlib.sha256(body).hexdigest().encode(), body)
 
 
 def _task(fields: dict[str, Any]) -> Task:
