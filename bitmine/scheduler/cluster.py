@@ -13,7 +13,8 @@ from bitmine.arrays import Array
 from bitmine.compiled import off_the_clock
 from bitmine.errors import BitmineError, OptionError, needs
 from bitmine.scheduler.workers import run_job
-from bitmine.strategies.packed.tasks import Outcome, PackedSearch, Task
+from bitmine.strategies.packed.plan import PackedSearch
+from bitmine.strategies.packed.tasks import Outcome, Task
 
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 60  # long enough for a worker to restart

@@ -13,7 +13,8 @@ from bitmine.scheduler.agenda import Agenda, Job
 from bitmine.scheduler.workers import Threads, Workers
 from bitmine.search.batch import NO_SETS, Batch, Stats
 from bitmine.search.query import Query
-from bitmine.strategies.packed.tasks import Outcome, PackedSearch, Task
+from bitmine.strategies.packed.plan import PackedSearch
+from bitmine.strategies.packed.tasks import Outcome, Task
 
 HEARTBEAT = 0.1  # seconds; with nothing to show, the caller still gets a turn
 

@@ -11,7 +11,8 @@ from typing import Protocol
 
 from bitmine.arrays import Array
 from bitmine.search.batch import Batch, Stats
-from bitmine.strategies.packed.tasks import Outcome, PackedSearch, Task
+from bitmine.strategies.packed.plan import PackedSearch
+from bitmine.strategies.packed.tasks import Outcome, Task
 
 JOB_BYTES = 16 << 20
 

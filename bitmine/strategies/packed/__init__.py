@@ -4,11 +4,15 @@ A node has chosen items, candidates, and excluded items: those that are frequent
 but are another branch's to add. A set is maximal if nothing is left of the last two. No list of found
 sets is needed, so any subtree is a task of its own.
 
-    tasks    cuts the search into tasks, and runs one      (Python)
-    search   the backtracking loop                         (compiled, as are the rest)
+    plan     what a query's tasks share, and the first of them
+    tasks    pieces of the search, and how they are cut
+    worker   one thread's buffers: loads, runs and splits a task
+    root     the table that every task starts from
+
+    search   the backtracking loop (compiled, as are the rest)
     sparse   a branch on lists of rows
     dense    a branch on a bit matrix
     repack   shrinks a bit matrix to what is still in play
     report   writes the sets found
-    space    the state that they all share
+    space    the state that they share, and `table`, the layouts of a node's baskets
 """

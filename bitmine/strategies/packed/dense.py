@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bitmine.arrays import Array
 from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, load, lowest_bit, popcount, splat, store, total
@@ -64,6 +66,21 @@ def _intersect(matrix: Matrix, mask: int, column: int, out: int) -> None:
     while at < matrix.width:
         store(words, out + at, load(words, mask + at) & load(words, column + at))
         at += LANES
+
+
+@step
+def enter(space: Space, table: Any, node: Any, chosen: Array) -> None:
+    """Set up a task's node on the root's matrix. Its entries so far hold only their columns."""
+    matrix, entries = matrix_of(space, table), space.entries
+    node.mask, all_rows = node.words_top, table.shifts + table.width
+    node.words_top += max(table.width, LANES)
+    _intersect(matrix, all_rows, all_rows, node.mask)
+    for at in range(len(chosen)):
+        _intersect(matrix, node.mask, _column(matrix, np.int64(chosen[at])), node.mask)
+    node.count = _count(matrix, node.mask, node.mask)
+    for at in range(node.first, node.end):
+        entries[at] = entry(entries[at], _count(matrix, node.mask, _column(matrix, entries[at])))
+    _account(space, matrix, node.end)
 
 
 @step

@@ -13,7 +13,8 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.compiled import GOLDEN, step
 from bitmine.compiled.lanes import LANES, load, lowest_bit, popcount, splat, store
-from bitmine.strategies.packed.space import COLUMN, MERGED, Space, item_of
+from bitmine.strategies.packed.space import COLUMN, Space, item_of
+from bitmine.strategies.packed.table import MERGED
 
 TILE = 64 * LANES  # words in a tile: 64 columns by 512 rows, or the reverse
 PLANES = 32
@@ -60,9 +61,10 @@ def repack(space: Space, node: Any, index: int) -> None:
     old, new = space.tables[node.table], space.tables[index]
     scratch, columns = scratch_for(node, old), node.end - node.first
     space.run[0].work += _cost(node, old)
-    rows = _merge_rows(space, node, old, scratch)
-    new.base = old.base + _drop_constant_rows(space.words, scratch, rows, columns)
-    new.width = _fill_planes(space.words, scratch, rows)
+    if scratch.key_words == 1:  # as it mostly is: with a constant here, the loops over a key compile away
+        _condense(space, node, old, new, Scratch(1, scratch.shifts, scratch.tiles, scratch.rows, scratch.end))
+    else:
+        _condense(space, node, old, new, scratch)
     for column in range(columns):
         entry = space.entries[node.first + column]
         space.cells[node.cells_top + column] = item_of(space, old, entry)
@@ -73,6 +75,13 @@ def repack(space: Space, node: Any, index: int) -> None:
     node.cells_top += columns
     node.words_top = node.mask + new.width
     _write_matrix(space.words, scratch, node, new)
+
+
+@step
+def _condense(space: Space, node: Any, old: Any, new: Any, scratch: Scratch) -> None:
+    rows = _merge_rows(space, node, old, scratch)
+    new.base = old.base + _drop_constant_rows(space.words, scratch, rows, node.end - node.first)
+    new.width = _fill_planes(space.words, scratch, rows)
 
 
 @step

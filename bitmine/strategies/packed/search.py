@@ -13,21 +13,19 @@ from bitmine.search.rows import STRIDE, clear_tally
 from bitmine.strategies.packed import dense, repack, sparse
 from bitmine.strategies.packed.report import report
 from bitmine.strategies.packed.space import (
-    BITS,
-    GATHERED,
     MAX_SPARES,
-    MERGED,
     Space,
     count_of,
     entry,
     item_of,
 )
+from bitmine.strategies.packed.table import BITS, GATHERED, MERGED
 
 DONE, PAUSED, FULL = range(3)
 
 
 @kernel
-def load(state: Space, rules: Array, tids: Array) -> None:
+def load_rows(state: Space, rules: Array, tids: Array) -> None:
     """Gather the baskets of a task's node, whose entries so far hold only their columns."""
     space = pin(state)
     node, source, table = space.nodes[0], space.tables[0], space.tables[1]
@@ -36,6 +34,13 @@ def load(state: Space, rules: Array, tids: Array) -> None:
         space.entries[at] = entry(space.entries[at], space.tallies[space.entries[at]])
     clear_tally(space.cells, table.cells, node.cells_top, space.tallies, source.columns)
     sparse.adopt(space, node, 1)
+
+
+@kernel
+def load_bits(state: Space, columns: Array) -> None:
+    """Mask the root's matrix with a task's chosen `columns`, and count its node's entries."""
+    space = pin(state)
+    dense.enter(space, space.tables[0], space.nodes[0], columns)
 
 
 @kernel

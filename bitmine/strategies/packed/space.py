@@ -4,31 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from bitmine.arrays import Array, aligned
+from bitmine.arrays import Array
 from bitmine.compiled import record, step
-from bitmine.compiled.lanes import HALF_LANES
-from bitmine.search.query import Query
-from bitmine.search.rows import ROW_FIELDS, Rows
 
-# A table holds the baskets of a node, over the columns that were still in play there.
-SHARED = 0  # the rows of the whole query, which all threads read
-ROWS = 1  # rows in this thread's cells
-GATHERED = 2  # rows copied from the source table, and not yet laid out
-BITS = 3  # a bit matrix with a bit for each basket
-MERGED = 4  # a bit matrix in which equal rows are merged and weighted
-
-TABLE = record(
-    *ROW_FIELDS,
-    "layout",
-    "source",
-    "items",  # where each column's item lies among the cells
-    "matrix",  # where the columns lie among the words, one after another
-    "width",  # words to a column
-    "shifts",  # for each word of a column, the log of its rows' weight
-    "base",  # the weight of the rows that hold every column, which the matrix leaves out
-)
 NODE = record(
     "table",
     "mask",  # the rows of a bit matrix that hold the chosen items
@@ -70,11 +48,11 @@ MAX_SPARES = 8  # a frequent set's node stands for up to 2 ** MAX_SPARES sets
 class Space(NamedTuple):
     run: Array
     nodes: Array
-    tables: Array  # the shared one, and then one for each depth
+    tables: Array  # the root's, and then one for each depth
     entries: Array
     words: Array
     cells: Array
-    shared: Array
+    shared: Array  # the root's rows
     branches: Array  # the entries of the task's own node to branch on
     tail_keys: Array  # the bound of each tail, if tails are bounded
     chosen: Array
@@ -87,36 +65,6 @@ class Space(NamedTuple):
     members: Array  # the sets found, until Python takes them
     lengths: Array
     counts: Array
-
-
-def new_space(query: Query, rows: Rows, tail_keys: Array) -> Space:
-    columns, longest = len(query.items), int(rows.table["longest"][0])
-    customers = query.store.details.customers if query.min_customers else None
-    room = min(1 << 18, 4096 + 4 * int(rows.table["size"][0]))
-    space = Space(
-        run=np.zeros(1, RUN),
-        nodes=np.zeros(longest + 2, NODE),
-        tables=np.zeros(longest + 3, TABLE),
-        entries=np.empty(4 * columns + 1024, np.int64),
-        words=aligned(room, np.int64),
-        cells=np.empty(columns + room, np.int32),
-        shared=rows.data,
-        branches=np.empty(columns, np.int32),
-        tail_keys=tail_keys,
-        chosen=np.empty(columns + 2 * HALF_LANES, np.int32),
-        spares=np.empty(MAX_SPARES, np.int32),
-        tallies=np.zeros(columns + 1, np.int32),
-        frequent=np.empty(columns + 2, np.int32),
-        renumbered=np.full(columns + 1, -1, np.int32),
-        item_ticks=np.zeros(len(query.store.items), np.int64),
-        customer_ticks=np.zeros(len(customers.labels) + 1 if customers else 0, np.int64),
-        members=np.empty(room, np.int32),
-        lengths=np.empty(room, np.int32),
-        counts=np.empty(room, np.int32),
-    )
-    space.tables.view(np.int64)[: len(ROW_FIELDS)] = rows.table.view(np.int64)
-    space.cells[:columns] = query.items
-    return space
 
 
 @step

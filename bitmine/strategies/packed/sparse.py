@@ -15,11 +15,7 @@ from bitmine.compiled.sorting import sort
 from bitmine.search.goal import FREQUENT
 from bitmine.search.rows import clear_tally, gather, tally
 from bitmine.strategies.packed.space import (
-    BITS,
     COLUMN,
-    GATHERED,
-    ROWS,
-    SHARED,
     Space,
     absorb,
     count_of,
@@ -27,6 +23,7 @@ from bitmine.strategies.packed.space import (
     is_new_customer,
     item_of,
 )
+from bitmine.strategies.packed.table import BITS, GATHERED, ROWS, SHARED
 
 MATRIX_BUDGET = 1 << 24  # words; a larger table stays in rows until a branch is small enough
 import os
@@ -38,6 +35,7 @@ A, B, C, D = eval(os.environ.get("T", "(1.5,5,3,400)"))
 def matrix_width(rows: int, columns: int, cells: int, branch_rows: float) -> int:
     """The words to a column if a typical branch is cheaper on a bit matrix than on rows, or else 0."""
     width = 1 if rows <= 64 else (rows + 511) // 512 * LANES
+    width += LANES * (width % 64 == 0)  # or the columns would crowd into a few sets of the cache
     on_bits = columns * (2.0 if width == 1 else B + width / LANES * A)
     on_rows = D + branch_rows * (6 + C * cells / rows)
     return width if on_bits < on_rows and columns * width < min(MATRIX_BUDGET, 4096 + 2 * cells) else 0

@@ -1,0 +1,71 @@
+"""What the tasks of one query share, and the first of them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bitmine.arrays import Array, offsets_of
+from bitmine.diversity.bounds import KEY, bounds_of
+from bitmine.search.postings import by_falling_bound, posting_lists, tail_bounds
+from bitmine.search.query import Query
+from bitmine.search.rows import recover_rows
+from bitmine.strategies.packed.root import root_of
+from bitmine.strategies.packed.tasks import Outcome, Task, root_task
+from bitmine.strategies.packed.worker import Worker
+
+
+class PackedSearch:
+    def __init__(self, query: Query) -> None:
+        self.query = query
+        self.root = root_of(query)
+        self._threads = threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PackedSearch, (self.query,)
+
+    @cached_property
+    def tail_keys(self) -> Array:
+        if self.query.bound == "none":
+            return np.empty(0, KEY)
+        return tail_bounds(self.query, posting_lists(self.query, lambda: self.root.rows or recover_rows(self.query), self.query.min_count))
+
+    def first_tasks(self) -> list[Task]:
+        query = self.query
+        columns = np.arange(len(query.items), dtype=np.int32)
+        if not len(columns):
+            return []
+        tails = by_falling_bound(self.tail_keys) if len(self.tail_keys) else columns
+        root = root_task(tails)
+        if query.target != "frequent" or not query.required:
+            return [root]
+        # Frequent sets don't take in the required items by themselves: choose all but one, and branch on it.
+        required = np.array(query.required, np.int32)
+        others = np.setdiff1d(columns, query.column_of[required])
+        columns = np.concatenate([query.column_of[required[:1]], others])
+        return [replace(root, chosen=required[1:], columns=columns, branches=tails[:1])]
+
+    def run(self, task: Task, bar: Array | None, stopped: Callable[[], bool]) -> Outcome:
+        """Run `task`, given the KEYs of the best sets so far. If `stopped`, it is left to do."""
+        if not hasattr(self._threads, "worker"):
+            self._threads.worker = Worker(self.query, self.root, self.tail_keys)
+        return self._threads.worker.run(task, bar, stopped)
+
+    def ceiling(self, tasks: Sequence[Task]) -> float:
+        """The highest score that a set of `tasks` can have."""
+        assert self.query.nodes is not None
+        scores = [0.0]
+        for task in tasks:
+            if not len(task.columns):
+                scores.append(self.tail_keys["score"][task.branches].max() if len(self.tail_keys) else 1.0)
+                continue
+            items = np.concatenate([task.chosen, self.query.items[task.columns[task.branches.min() :]]])
+            chosen = np.array([len(task.chosen)])
+            keys, margins = bounds_of(self.query.nodes, offsets_of([len(items)]), items, chosen, chosen)
+            scores.append(keys["score"][0] + margins[0])
+        return min(1.0, float(max(scores)))

@@ -1,0 +1,61 @@
+"""The table that every task starts from: the query's baskets as a bit matrix, or else as rows."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bitmine.arrays import Array, offsets_of
+from bitmine.compiled import kernel
+from bitmine.compiled.lanes import LANES
+from bitmine.search.query import Query
+from bitmine.search.rows import Rows, recover_rows
+from bitmine.store.store import tids_of
+from bitmine.strategies.packed.sparse import matrix_width
+from bitmine.strategies.packed.table import BITS, SHARED, TABLE
+
+LINES_AT_ONCE = 1 << 18
+
+
+class Root(NamedTuple):
+    table: Array
+    rows: Rows | None  # all threads read these in place
+    cells: Array  # each thread's arenas begin with a copy of these two
+    words: Array
+    longest: int  # no basket has more of the columns
+
+
+def root_of(query: Query) -> Root:
+    baskets, columns, lines = len(query.store), len(query.items), int(query.counts.sum())
+    table = np.zeros(1, TABLE)
+    width = matrix_width.py_func(baskets, columns, lines, lines / columns) if columns else 1  # type: ignore[attr-defined]
+    if not width:
+        rows = recover_rows(query)
+        table[list(rows.table.dtype.names or ())] = rows.table
+        table["layout"] = SHARED
+        return Root(table, rows, query.items, np.empty(0, np.int64), int(rows.table["longest"][0]))
+    words = np.zeros(-(-(columns + 2) * width // LANES) * LANES, np.int64)
+    stride = max(1, LINES_AT_ONCE * columns // max(lines, 1))
+    for first in range(0, columns, stride):
+        some = slice(first, first + stride)
+        _set_bits(tids_of(query.tidsets[some]), offsets_of(query.counts[some]), words[first * width :], width)
+    # After the columns come the shifts, which are zero, and the mask of all rows.
+    words[(columns + 1) * width :] = -1
+    owners = [query.store.details.customers.codes] if query.min_customers and query.store.details.customers else []
+    fields = table[0]
+    fields["layout"], fields["columns"], fields["owners"] = BITS, columns, columns
+    fields["width"], fields["shifts"] = width, columns * width
+    return Root(table, None, np.concatenate([query.items, *owners], dtype=np.int32), words, columns)
+
+
+@kernel
+def _set_bits(tids: Array, offsets: Array, words: Array, width: int) -> None:
+    """Tids ascend, so each word is put together in a register."""
+    for column in range(len(offsets) - 1):
+        bits = last = 0
+        for at in range(offsets[column], offsets[column + 1]):
+            word = tids[at] >> 6
+            bits = (bits if word == last else 0) | 1 << (tids[at] & 63)
+            words[column * width + word] = bits
+            last = word
