@@ -74,7 +74,7 @@ def _count_tails(
     table, work, end = rows.table[0], 0, found.offsets[tail]
     while tail < table.columns and work < CELLS_PER_CALL and end + table.columns <= len(found.columns):
         size = _gather_suffixes(rows.data, table, tail, cursors, scratch)
-        for at in range(tally(scratch, 0, size, tallies, min_count, frequent)):
+        for at in range(tally(scratch, 0, size, tallies, table.columns, min_count, frequent)):
             found.columns[end], found.counts[end] = frequent[at], tallies[frequent[at]]
             end += 1
         clear_tally(scratch, 0, size, tallies, table.columns)

@@ -18,9 +18,6 @@ from bitmine.strategies.packed.table import MERGED
 
 TILE = 64 * LANES  # words in a tile: 64 columns by 512 rows, or the reverse
 PLANES = 32
-import os
-
-RA, RB = eval(os.environ.get("R", "(60,12)"))
 
 
 class Scratch(NamedTuple):
@@ -46,13 +43,14 @@ def scratch_for(node: Any, table: Any) -> Scratch:
 @step
 def is_due(space: Space, node: Any, table: Any) -> bool:
     """Repack once the work spent under a node has reached the cost of repacking it."""
-    return table.width > LANES and space.run[0].work - node.born > _cost(node, table)
+    worthwhile = table.width > LANES and node.end - node.cursor > 4
+    return worthwhile and space.run[0].work - node.born > _cost(node, table)
 
 
 @step
 def _cost(node: Any, table: Any) -> int:
     key_words = (node.end - node.first + 63) >> 6
-    return (RA * table.width + RB * min(node.count, 32 * table.width)) * key_words
+    return (140 * table.width + 28 * min(node.count, 32 * table.width)) * key_words
 
 
 @step

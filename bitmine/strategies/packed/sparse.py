@@ -26,18 +26,18 @@ from bitmine.strategies.packed.space import (
 from bitmine.strategies.packed.table import BITS, GATHERED, ROWS, SHARED
 
 MATRIX_BUDGET = 1 << 24  # words; a larger table stays in rows until a branch is small enough
-import os
-
-A, B, C, D = eval(os.environ.get("T", "(1.5,5,3,400)"))
 
 
 @step
 def matrix_width(rows: int, columns: int, cells: int, branch_rows: float) -> int:
-    """The words to a column if a typical branch is cheaper on a bit matrix than on rows, or else 0."""
+    """The words to a column if a typical branch is cheaper on a bit matrix than on rows, or else 0.
+
+    The costs are measured cycles, with the subtree's share.
+    """
     width = 1 if rows <= 64 else (rows + 511) // 512 * LANES
     width += LANES * (width % 64 == 0)  # or the columns would crowd into a few sets of the cache
-    on_bits = columns * (2.0 if width == 1 else B + width / LANES * A)
-    on_rows = D + branch_rows * (6 + C * cells / rows)
+    on_bits = columns * (2.0 if width == 1 else 4 + 5 * width / LANES)
+    on_rows = 400 + branch_rows * (6 + 2.5 * cells / rows)
     return width if on_bits < on_rows and columns * width < min(MATRIX_BUDGET, 4096 + 2 * cells) else 0
 
 
@@ -55,7 +55,7 @@ def collect(space: Space, rules: Any, source: Any, holders: Array, first: int, n
     table.size = gather(data, source, holders, first, last, cells, table.cells)
     node.cells_top = table.cells + table.size
     space.run[0].work += 100 + 8 * table.rows + 2 * table.size
-    return tally(cells, table.cells, node.cells_top, space.tallies, rules.min_count, space.frequent)
+    return tally(cells, table.cells, node.cells_top, space.tallies, source.columns, rules.min_count, space.frequent)
 
 
 @step
