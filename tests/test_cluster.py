@@ -14,7 +14,8 @@ from tests.helpers import as_rows
 
 def local_cluster(workers):
     return LocalCluster(
-        n_workers=workers, threads_per_worker=1,
+        n_workers=workers,
+        threads_per_worker=1,
         processes=True,
         host="127.0.0.1",
         dashboard_address=None,

@@ -73,7 +73,10 @@ def test_one_hot(tmp_path, baskets, kind):
 @given(any_baskets)
 def test_a_basket_to_a_row(tmp_path, baskets):
     expected, rows = bitmine.read(baskets), list(map(sorted, baskets))
-    padded, lists = pd.DataFrame([[*row, *[None] * (12 - len(row))] for row in rows], dtype=object), pd.DataFrame({"items": rows})
+    padded, lists = (
+        pd.DataFrame([[*row, *[None] * (12 - len(row))] for row in rows], dtype=object),
+        pd.DataFrame({"items": rows}),
+    )
     padded.to_csv(tmp_path / "rows.csv", index=False, header=False)
     lists.to_parquet(tmp_path / "lists.parquet")
     assert (

@@ -124,10 +124,14 @@ def gather(data: Array, table: Any, holders: Array, first: int, last: int, out: 
 
 
 @step
-def tally(cells: Array, first: int, last: int, counts: Array, columns: int, min_count: int, frequent: Array) -> int:
+def tally(
+    cells: Array, first: int, last: int, counts: Array, columns: int, min_count: int, frequent: Array
+) -> int:
     """Add the cells to `counts`. List the columns that reach `min_count`, and return how many do."""
     found = 0
-    if columns < last - first:  # a plain count is twice as fast, and a scan of the columns costs less than it saves
+    if (
+        columns < last - first
+    ):  # a plain count is twice as fast, and a scan of the columns costs less than it saves
         for at in range(first, last):
             counts[cells[at]] += 1
         for column in range(columns + 1):

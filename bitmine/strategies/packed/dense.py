@@ -8,7 +8,7 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.compiled import step
-from bitmine.compiled.lanes import LANES, load, lowest_bit, popcount, splat, store, total
+from bitmine.compiled.lanes import LANES, load, lowest_bit, popcount, store, total
 from bitmine.search.goal import FREQUENT, MAXIMAL
 from bitmine.strategies.packed.space import (
     COLUMN,
@@ -43,15 +43,20 @@ def _column(matrix: Matrix, entry: int) -> int:
 
 
 @step
+def _weights(matrix: Matrix, mask: int, column: int, at: int) -> Any:
+    words = matrix.words
+    return popcount(load(words, mask + at) & load(words, column + at)) << load(words, matrix.shifts + at)
+
+
+@step
 def _count(matrix: Matrix, mask: int, column: int) -> int:
     """The weight of the rows in both."""
     words = matrix.words
     if matrix.width == 1:
         return popcount(words[mask] & words[column])
-    sums, at = splat(0), 0
+    sums, at = _weights(matrix, mask, column, 0), LANES
     while at < matrix.width:
-        both = load(words, mask + at) & load(words, column + at)
-        sums = sums + (popcount(both) << load(words, matrix.shifts + at))
+        sums = sums + _weights(matrix, mask, column, at)
         at += LANES
     return matrix.base + total(sums)
 
@@ -181,7 +186,7 @@ def learn_pivot(space: Space, node: Any, child: Any) -> None:
     progressive focusing, narrowed to the best known set.
     """
     length = child.length - node.length + child.pivot
-    if length < node.pivot:
+    if length <= node.pivot:
         return
     node.pivot = length
     run, entries, ticks = space.run[0], space.entries, space.item_ticks

@@ -33,7 +33,12 @@ class PackedSearch:
     def tail_keys(self) -> Array:
         if self.query.bound == "none":
             return np.empty(0, KEY)
-        return tail_bounds(self.query, posting_lists(self.query, lambda: self.root.rows or recover_rows(self.query), self.query.min_count))
+        return tail_bounds(
+            self.query,
+            posting_lists(
+                self.query, lambda: self.root.rows or recover_rows(self.query), self.query.min_count
+            ),
+        )
 
     def first_tasks(self) -> list[Task]:
         query = self.query

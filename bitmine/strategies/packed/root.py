@@ -42,7 +42,9 @@ def root_of(query: Query) -> Root:
         _set_bits(tids_of(query.tidsets[some]), offsets_of(query.counts[some]), words[first * width :], width)
     # After the columns come the shifts, which are zero, and the mask of all rows.
     words[(columns + 1) * width :] = -1
-    owners = [query.store.details.customers.codes] if query.min_customers and query.store.details.customers else []
+    owners = (
+        [query.store.details.customers.codes] if query.min_customers and query.store.details.customers else []
+    )
     fields = table[0]
     fields["layout"], fields["columns"], fields["owners"] = BITS, columns, columns
     fields["width"], fields["shifts"] = width, columns * width

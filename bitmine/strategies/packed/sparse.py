@@ -55,7 +55,9 @@ def collect(space: Space, rules: Any, source: Any, holders: Array, first: int, n
     table.size = gather(data, source, holders, first, last, cells, table.cells)
     node.cells_top = table.cells + table.size
     space.run[0].work += 100 + 8 * table.rows + 2 * table.size
-    return tally(cells, table.cells, node.cells_top, space.tallies, source.columns, rules.min_count, space.frequent)
+    return tally(
+        cells, table.cells, node.cells_top, space.tallies, source.columns, rules.min_count, space.frequent
+    )
 
 
 @step

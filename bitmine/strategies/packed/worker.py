@@ -121,7 +121,9 @@ class Worker:
                 # Branches are taken to be equal, and the running one is not done yet.
                 share *= len(left.branches) / (len(left.branches) + node["branched"])
                 per_branch = (self.state["work"] - node["born"]) / node["branched"]
-                return replace(left, share=float(share), budget=task.budget).cut(0.75 * budget / max(per_branch, 1))
+                return replace(left, share=float(share), budget=task.budget).cut(
+                    0.75 * budget / max(per_branch, 1)
+                )
         return []
 
     def _rest_of_root(self, task: Task) -> Task:
@@ -167,5 +169,9 @@ def _new_space(query: Query, root: Root, tail_keys: Array) -> Space:
         customer_ticks=np.zeros(len(customers.labels) + 1 if customers else 0, np.int64),
         **{name: np.empty(room, np.int32) for name in _OUTPUTS},
     )
-    space.tables[:1], space.cells[: len(root.cells)], space.words[: len(root.words)] = root.table, root.cells, root.words
+    space.tables[:1], space.cells[: len(root.cells)], space.words[: len(root.words)] = (
+        root.table,
+        root.cells,
+        root.words,
+    )
     return space

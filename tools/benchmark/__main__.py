@@ -1,0 +1,47 @@
+from __future__ import annotations
+
+import argparse
+import logging
+import os
+import tempfile
+from pathlib import Path
+
+from tools.benchmark import long_runs, peers, reading, speed, width
+from tools.benchmark.harness import Bench, print_table
+
+SUITES = {
+    "speed": speed.run,
+    "targets": peers.run_targets,
+    "mlxtend": peers.run_mlxtend,
+    "papers": peers.run_papers,
+    "reading": reading.run,
+    "scale": reading.run_scale,
+    "long": long_runs.run,
+    "untuned": width.run_untuned,
+    "features": width.run_features,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m tools.benchmark", description="Time bitmine beside its peers."
+    )
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: speed)")
+    parser.add_argument(
+        "--data", type=Path, default=os.environ.get("BITMINE_DATA"), help="default: $BITMINE_DATA"
+    )
+    parser.add_argument("--plot", type=Path, help="draw the speed suite's ratios here")
+    options = parser.parse_args()
+    if options.data is None or set(options.suites) - set(SUITES):
+        parser.error(
+            f"give --data, a folder with expected.jsonl, fimi/ and trees/, and suites among {', '.join(SUITES)}"
+        )
+    logging.getLogger("bitmine").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options.data.resolve(), Path(scratch), options.plot)
+        for suite in options.suites or ["speed"]:
+            SUITES[suite](bench)
+    print_table("Targets", ("Work", "Target", "Measured", ""), bench.verdicts)
+
+
+main()

@@ -1,0 +1,224 @@
+"""Inputs that nothing was tuned to, and every feature at two sizes."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import scipy.sparse
+
+import bitmine
+import bitmine.mlxtend
+from tools.benchmark.harness import BITMINE, Bench, name_of, print_table, process, seconds
+from tools.benchmark.speed import pyfim_seconds
+
+Rows = list[list[int]]
+
+OTHER_THRESHOLDS = {
+    "chess": 1000,
+    "connect": 8000,
+    "mushroom": 20,
+    "pumsb_star_sample": 1500,
+    "T10I4D100K": 4,
+    "retail": 12,
+    "completejourney": 3,
+    "fruithut": 20,
+}
+_ON_A_CPU = """
+import sys, bitmine
+print(min(bitmine.maximal(bitmine.read(sys.argv[1]), min_count=int(sys.argv[2]), threads=1).stats.seconds for _ in range(3)))
+"""
+
+
+def run_untuned(bench: Bench) -> None:
+    print_table(
+        "Other inputs, one thread",
+        ("Input", "Itemsets", "pyfim (s)", "bitmine (s)", "Ratio"),
+        _beside_pyfim(bench),
+    )
+    header = (
+        "Data, min count",
+        "maximal (s)",
+        "k = 10",
+        "k = 1,000",
+        "No set scores 1",
+        "maximal without AVX-512",
+    )
+    print_table("Other rankings and processors, in seconds", header, _rankings(bench))
+
+
+def _inputs(bench: Bench) -> Iterator[tuple[str, Rows, int]]:
+    random = np.random.default_rng(0)
+    for data, count in OTHER_THRESHOLDS.items():
+        rows = bench.rows({"data": data})
+        labels = sorted({item for row in rows for item in row})
+        renumbered = dict(zip(labels, random.permutation(len(labels)).tolist(), strict=True))
+        yield (
+            f"{data}, {count}, shuffled and renumbered",
+            [[renumbered[item] for item in rows[at]] for at in random.permutation(len(rows))],
+            count,
+        )
+    sizes = [(shape, 20_000, 1000) for shape in ("symmetric", "left-skewed", "spike")]
+    sizes += [
+        ("symmetric", 200_000, 1000),
+        ("decaying", 100_000, 5000),
+        ("decaying", 1_000_000, 5000),
+        ("decaying", 100_000, 50_000),
+    ]
+    for shape, baskets, items in sizes:
+        made = bitmine.generate(shape, baskets=baskets, items=items)
+        made.save(bench.scratch / "made.dat")
+        yield (
+            f"synthetic {shape}, {baskets:,} baskets, {items:,} items",
+            bench.rows({"data": "made"}),
+            round(made.min_support * baskets),
+        )
+
+
+def _beside_pyfim(bench: Bench) -> Iterator[tuple[Any, ...]]:
+    for name, rows, count in _inputs(bench):
+        store = bitmine.read(rows)
+        sparse = store.counts.sum() < 0.05 * len(store) * np.count_nonzero(store.counts >= count)
+        pyfim, _ = pyfim_seconds(rows, "maximal", count, ["fpgrowth", "eclat"] if sparse else ["fpgrowth"])
+        size = len(bitmine.maximal(store, min_count=count))
+        ours = seconds(lambda store=store, count=count: bitmine.maximal(store, min_count=count, threads=1))
+        yield name, size, pyfim, ours, pyfim / ours
+
+
+def _rankings(bench: Bench) -> Iterator[tuple[Any, ...]]:
+    for case in (case for case in bench.cases() if "benchmark" in case and "tree" in case):
+        store, tree = bench.opened(case), bitmine.read_tree(bench.data / "trees" / case["tree"])
+        under_one_top = bitmine.read_tree({item: ("all", *tree.path(item)) for item in store.items})
+        options = {"min_count": case["min_count"], "threads": 1, "unplaced": "group"}
+        tops = [
+            seconds(lambda s=store, t=each, k=k, o=options: bitmine.diverse(s, t, k=k, **o))
+            for each, k in ((tree, 10), (tree, 1000), (under_one_top, 10))
+        ]
+        command = [sys.executable, "-c", _ON_A_CPU, bench.fimi(case), str(case["min_count"])]
+        older = subprocess.check_output(
+            command,
+            env={**os.environ, "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""},
+            stderr=subprocess.DEVNULL,
+        )
+        yield name_of(case), bench.mining_seconds(case), *tops, float(older)
+
+
+def run_features(bench: Bench) -> None:
+    def rows() -> Iterator[tuple[Any, ...]]:
+        small, large = (_features(bench.scratch / str(baskets), baskets) for baskets in (50_000, 500_000))
+        for name in small:
+            small[name]()
+            times = [seconds(features[name], patience=1) for features in (small, large)]
+            yield name, *times, times[1] / times[0]
+
+    header = ("Feature", "50,000 baskets (s)", "500,000 baskets (s)", "Growth")
+    print_table("Every feature, on a synthetic shop of 2,000 items", header, rows())
+
+
+def _features(folder: Path, baskets: int) -> dict[str, Callable[[], Any]]:
+    folder.mkdir()
+    made = bitmine.generate(baskets=baskets, items=2000)
+    made.save(folder / "a.dat", folder / "tree.csv")
+    rows = [list(map(int, line.split())) for line in (folder / "a.dat").read_text().splitlines()]
+    lines = pd.DataFrame(
+        [(at, item, at % 5000) for at, row in enumerate(rows) for item in row], columns=list("bic")
+    )
+    store = bitmine.read(lines, basket="b", item="i", customer="c")
+    store.save(folder / "a.bitmine")
+    return _reading(folder, rows, lines, store) | _mining(folder, store, made.tree) | _commands(folder)
+
+
+def _reading(
+    folder: Path, rows: Rows, lines: pd.DataFrame, store: bitmine.Store
+) -> dict[str, Callable[[], Any]]:
+    matrix = scipy.sparse.csr_array((np.ones(len(lines), bool), (lines["b"], lines["i"])))
+    hot = pd.DataFrame(matrix[:, np.argsort(-matrix.sum(axis=0))[:50]].toarray()).add_prefix("item")
+    lines.to_csv(folder / "lines.csv", index=False)
+    lines.to_parquet(folder / "lines.parquet")
+    lines[: len(lines) // 50].to_excel(folder / "lines.xlsx", index=False)
+    hot.astype(int).to_csv(folder / "hot.csv", index=False)
+    (folder / "rows.csv").write_text((folder / "a.dat").read_text().replace(" ", ","))
+    polars, columns = pl.from_pandas(lines), {"basket": "b", "item": "i", "customer": "c"}
+    sources = {
+        "FIMI": (folder / "a.dat", {}),
+        "lists": (rows, {}),
+        "baskets CSV": (folder / "rows.csv", {"layout": "baskets"}),
+        "lines CSV": (folder / "lines.csv", columns),
+        "lines Parquet": (folder / "lines.parquet", columns),
+        "lines Excel (a fiftieth)": (folder / "lines.xlsx", columns),
+        "pandas": (lines, columns),
+        "Polars": (polars, columns),
+        "Arrow": (polars.to_arrow(), columns),
+        "SciPy": (matrix, {}),
+        "one-hot frame (50 columns)": (hot, {}),
+        "one-hot CSV": (folder / "hot.csv", {"layout": "onehot"}),
+        "table CSV": (folder / "hot.csv", {"layout": "table"}),
+    }
+    return {
+        **{
+            f"read {name}": lambda s=source, o=options: bitmine.read(s, **o)
+            for name, (source, options) in sources.items()
+        },
+        "append a hundredth": lambda: store.append(lines[-len(lines) // 100 :], **columns),
+        "`mlxtend.fpgrowth`": lambda: bitmine.mlxtend.fpgrowth(hot, 0.0005),
+    }
+
+
+def _mining(folder: Path, store: bitmine.Store, tree: bitmine.CategoryTree) -> dict[str, Callable[[], Any]]:
+    at, common = {"min_support": "0.02%"}, store.items[store.counts.argmax()]
+    found, longest = bitmine.frequent(store, **at), bitmine.maximal(store, **at)
+    rules = bitmine.rules(found)
+    variants = {
+        "": {},
+        ", `genmax`": {"strategy": "genmax"},
+        ", `fpstar`": {"strategy": "fpstar"},
+        ", `contains`": {"contains": common},
+        ", `min_len`, `max_len`, `exclude`": {"min_len": 3, "max_len": 4, "exclude": common},
+        ", `min_customers`": {"min_customers": 10},
+    }
+    return {
+        "roll-up": lambda: store.rollup(tree, 3),
+        "`info`": lambda: bitmine.info(store),
+        **{
+            f"`maximal`{name}": lambda o=options: bitmine.maximal(store, **at, **o)
+            for name, options in variants.items()
+        },
+        "`closed`": lambda: bitmine.closed(store, **at),
+        "`frequent`": lambda: bitmine.frequent(store, **at),
+        "`diverse`": lambda: bitmine.diverse(store, tree, **at),
+        "`diverse`, `max_overlap`": lambda: bitmine.diverse(store, tree, max_overlap=1, **at),
+        "`rules` of frequent sets": lambda: bitmine.rules(found),
+        "`rules` of maximal sets": lambda: bitmine.rules(longest),
+        "write the rules as CSV": lambda: rules.write(folder / "rules.csv"),
+        "`explain` 1,000 sets": lambda: bitmine.explain(longest[:1000], tree),
+        **{f"`to_{name}`": getattr(found, f"to_{name}") for name in ("pandas", "polars", "arrow")},
+        "`report`": lambda: bitmine.report(store, tree, folder / "a.html", **at),
+    }
+
+
+def _commands(folder: Path) -> dict[str, Callable[[], Any]]:
+    mining = [
+        folder / "a.bitmine",
+        "--tree",
+        folder / "tree.csv",
+        "--min-support",
+        "0.02%",
+        "-o",
+        folder / "out.csv",
+    ]
+    commands = {
+        "build": [folder / "lines.csv", "--basket", "b", "--item", "i", "-o", folder / "out.bitmine"],
+        "info": [folder / "a.bitmine"],
+        **dict.fromkeys(("maximal", "diverse", "rules", "report"), mining),
+    }
+    return {
+        f"`bitmine {name}`": lambda n=name, a=arguments: process(*BITMINE, n, *a)
+        for name, arguments in commands.items()
+    }
