@@ -129,3 +129,15 @@ def count_below(_: Any, lanes: Any, limit: Any) -> Any:
         return builder.ctpop(builder.zext(builder.bitcast(below, ir.IntType(HALF_LANES)), _WORD))
 
     return types.int64(_lanes, types.int32), emit
+
+
+@intrinsic
+def select(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """A choice between two words that no processor could predict, so the compiler must not make it a branch."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), emit

@@ -77,7 +77,7 @@ class Checkpoint:
 
     def append(self, found: Batch) -> None:
         if len(found):
-            columns = (found.members, found.lengths, found.counts)
+            columns = found.arrays
             frame = _FRAME.pack(
                 len(found.members), len(found), *(array.dtype.str.encode() for array in columns)
             )

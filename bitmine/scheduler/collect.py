@@ -14,7 +14,7 @@ from bitmine.arrays import Array
 from bitmine.compiled import steady_clock
 from bitmine.errors import TooManyResults
 from bitmine.scheduler.run import Run, Settings
-from bitmine.search.batch import Batch, Stats
+from bitmine.search.batch import Batch, Pile, Stats
 from bitmine.search.query import Query
 
 UNCHECKED_BYTES = 64 << 20
@@ -29,19 +29,18 @@ class Answer(NamedTuple):
 
 
 def all_sets(query: Query, settings: Settings) -> Answer:
-    run, held, size = Run(query, settings), [], 0
+    run, held = Run(query, settings), Pile()
     room = UNCHECKED_BYTES
     with closing(run.batches()) as batches:
         for batch in batches:
-            held.append(batch)
-            size += batch.nbytes
+            held.add(batch)
+            size = held.nbytes
             foreseen = foreseen_bytes(run, batch)
             if max(size, foreseen) > room:
-                # Joining the batches needs as much again, and the caller needs some.
-                room = (size + available_memory()) // 3
+                room = (size + available_memory()) // 3  # offsets take as much again, and the caller needs some
                 if max(size, foreseen) > room:
                     raise too_many(query, "won't fit in memory (bitmine.stream gives them in batches)")
-    return Answer(Batch.join(held), run.complete, run.stats)
+    return Answer(held.batch(), run.complete, run.stats)
 
 
 def top_sets(query: Query, settings: Settings, began: float | None = None) -> Answer:

@@ -24,6 +24,10 @@ class Batch:
         return len(self.counts)
 
     @property
+    def arrays(self) -> tuple[Array, Array, Array]:
+        return self.members, self.lengths, self.counts
+
+    @property
     def nbytes(self) -> int:
         return self.members.nbytes + self.lengths.nbytes + self.counts.nbytes
 
@@ -64,11 +68,32 @@ class Batch:
         filled = [batch for batch in batches if len(batch)]
         if len(filled) <= 1:
             return filled[0] if filled else NO_SETS
-        columns = zip(*((batch.members, batch.lengths, batch.counts) for batch in filled), strict=True)
+        columns = zip(*(batch.arrays for batch in filled), strict=True)
         return Batch(*map(np.concatenate, columns))
 
 
 NO_SETS = Batch.of([], [])
+
+
+class Pile:
+    """Batches of one search, joined as they come, so that none is held twice."""
+
+    def __init__(self) -> None:
+        self._buffers = bytearray(), bytearray(), bytearray()
+        self._last = NO_SETS
+
+    @property
+    def nbytes(self) -> int:
+        return sum(map(len, self._buffers))
+
+    def add(self, batch: Batch) -> None:
+        self._last = batch
+        for buffer, column in zip(self._buffers, batch.arrays, strict=True):
+            buffer += column.data
+
+    def batch(self) -> Batch:
+        pairs = zip(self._buffers, self._last.arrays, strict=True)
+        return Batch(*(np.frombuffer(buffer, column.dtype) for buffer, column in pairs))
 
 
 @dataclass

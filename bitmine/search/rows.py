@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array, offsets_of
-from bitmine.compiled import kernel, record, step
+from bitmine.compiled import kernel, record, step, sweep
 from bitmine.compiled.lanes import HALF_LANES, load, store
 from bitmine.search.query import Query
 from bitmine.store.store import tids_of
@@ -123,7 +123,7 @@ def gather(data: Array, table: Any, holders: Array, first: int, last: int, out: 
     return end - at
 
 
-@step
+@sweep
 def tally(
     cells: Array, first: int, last: int, counts: Array, columns: int, min_count: int, frequent: Array
 ) -> int:
@@ -147,7 +147,7 @@ def tally(
     return found
 
 
-@step
+@sweep
 def clear_tally(cells: Array, first: int, last: int, counts: Array, columns: int) -> None:
     """Zero the counts, by whichever is shorter: the columns or the cells that touched them."""
     if columns < HALF_LANES * (last - first):

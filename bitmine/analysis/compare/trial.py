@@ -73,8 +73,7 @@ def digest_of(found: Itemsets) -> str:
     sets = found.sets
     if found.scores is None:
         sets = sets.take(np.lexsort((sets.places_by_items(), sets.lengths)))
-    columns = (sets.lengths, sets.members, sets.counts)
-    return hashlib.sha256(b"".join(column.astype(np.int32).tobytes() for column in columns)).hexdigest()
+    return hashlib.sha256(b"".join(column.astype(np.int32).tobytes() for column in sets.arrays)).hexdigest()
 
 
 def peak_memory() -> int:

@@ -8,13 +8,14 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.compiled import step
-from bitmine.compiled.lanes import LANES, load, lowest_bit, popcount, store, total
+from bitmine.compiled.lanes import LANES, load, lowest_bit, popcount, select, store, total
 from bitmine.search.goal import FREQUENT, MAXIMAL
 from bitmine.strategies.packed.space import (
     COLUMN,
     IN_PIVOT,
     Space,
-    absorb,
+    absorber,
+    set_absorbed,
     count_of,
     entry,
     is_new_customer,
@@ -97,16 +98,18 @@ def combine(space: Space, rules: Any, table: Any, node: Any, branch: int, child:
     child.words_top = mask + max(matrix.width, LANES)
     _intersect(matrix, node.mask, _column(matrix, branch), mask)
     child.first = child.cursor = end = node.end + node.cursor - node.first
-    min_count, missing = rules.min_count, 0
-    for at in range(node.cursor + 1, node.end):
+    min_count, optional, missing = rules.min_count, rules.target == FREQUENT, 0
+    into, length, most = absorber(space, optional, child)
+    for at in range(node.cursor + 1, node.end):  # no branch on a count, which nothing could predict
         other = entries[at]
         count = _count(matrix, mask, _column(matrix, other))
-        if count == full and absorb(space, rules.target == FREQUENT, child, item_of(space, table, other)):
-            continue
-        entries[end] = entry(other & COLUMN, count)
-        end += count >= min_count
-        missing += (full - count) * (count >= min_count)
+        absorbed = (count == full) & (length < most)
+        into[length], entries[end] = item_of(space, table, other), entry(other & COLUMN, count)
+        length += absorbed
+        end += (count >= min_count) ^ absorbed
+        missing += select(count >= min_count, full - count, 0)
     child.end = end
+    set_absorbed(optional, child, length)
     _account(space, matrix, node.end - node.cursor)
     if rules.target == MAXIMAL and end > child.cursor and full - missing >= min_count:
         _take_whole(space, matrix, table, child)
@@ -168,8 +171,8 @@ def next_branch(space: Space, node: Any) -> bool:
     entries, best, place = space.entries, IN_PIVOT, 0
     at = node.cursor
     while at < node.end:
-        place = at if entries[at] < best else place
-        best = min(best, entries[at])
+        better = entries[at] < best
+        best, place = select(better, entries[at], best), select(better, at, place)
         at += 1
     if best == IN_PIVOT:
         return False
@@ -195,7 +198,7 @@ def learn_pivot(space: Space, node: Any, child: Any) -> None:
     for at in range(node.length, child.length):
         ticks[space.chosen[at]] = tick
     for at in range(child.fresh, child.end if child.pivot else 0):
-        ticks[item_of(space, child_table, entries[at])] = tick * (entries[at] >= IN_PIVOT)
+        ticks[item_of(space, child_table, entries[at])] = select(entries[at] >= IN_PIVOT, tick, 0)
     for at in range(node.fresh, node.end):
         held = ticks[item_of(space, table, entries[at])] == tick
-        entries[at] = entries[at] & ~IN_PIVOT | IN_PIVOT * held
+        entries[at] = entries[at] & ~IN_PIVOT | select(held, IN_PIVOT, 0)

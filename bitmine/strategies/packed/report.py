@@ -33,9 +33,11 @@ def _write_sorted(space: Space, length: int, count: int) -> None:
     """An item's place is the number of smaller ones, which vectors count without a branch."""
     run, chosen, members = space.run[0], space.chosen, space.members
     store(chosen, length, splat(ABOVE_ALL_ITEMS))
-    start = run.members
+    store(chosen, length + HALF_LANES, splat(ABOVE_ALL_ITEMS))
+    start, first, second = run.members, load(chosen, 0), load(chosen, HALF_LANES)
     for at in range(length):
-        item, place, others = chosen[at], start, 0
+        item, others = chosen[at], 2 * HALF_LANES
+        place = start + count_below(first, item) + count_below(second, item)
         while others < length:
             place += count_below(load(chosen, others), item)
             others += HALF_LANES

@@ -8,7 +8,7 @@ import numpy as np
 
 from bitmine.arrays import Array, offsets_of
 from bitmine.compiled import kernel
-from bitmine.compiled.lanes import LANES
+from bitmine.compiled.lanes import LANES, select
 from bitmine.search.query import Query
 from bitmine.search.rows import Rows, recover_rows
 from bitmine.store.store import tids_of
@@ -58,6 +58,6 @@ def _set_bits(tids: Array, offsets: Array, words: Array, width: int) -> None:
         bits = last = 0
         for at in range(offsets[column], offsets[column + 1]):
             word = tids[at] >> 6
-            bits = (bits if word == last else 0) | 1 << (tids[at] & 63)
+            bits = select(word == last, bits, 0) | 1 << (tids[at] & 63)
             words[column * width + word] = bits
             last = word

@@ -113,7 +113,7 @@ def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> 
         rows = heads[column + 1] - heads[column]
         cells += min(table.size, rows * table.longest) + rows + STRIDE
     members = run.members + ((node.length + columns + MAX_SPARES) << MAX_SPARES * (rules.target == FREQUENT))
-    entries = node.end + 2 * columns + 4
+    entries = node.end + 2 * columns + 6
     if (
         words <= len(space.words)
         and cells <= len(space.cells)

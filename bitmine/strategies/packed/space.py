@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bitmine.arrays import Array
 from bitmine.compiled import record, step
 
@@ -82,18 +84,27 @@ def item_of(space: Space, table: Any, entry: int) -> int:
     return space.cells[table.items + (entry & COLUMN)]
 
 
+class Absorber(NamedTuple):
+    """Where a node takes in the items that are in all of its baskets, and up to which length."""
+
+    items: Array
+    length: int
+    most: int
+
+
 @step
-def absorb(space: Space, optional: bool, node: Any, item: int) -> bool:
-    """Take in an item that is in all of the node's baskets, unless it is optional and there is no room."""
-    if not optional:
-        space.chosen[node.length] = item
-        node.length += 1
-    elif node.spares < MAX_SPARES:
-        space.spares[node.spares] = item
-        node.spares += 1
+def absorber(space: Space, optional: bool, node: Any) -> Absorber:
+    if optional:
+        return Absorber(space.spares, node.spares, np.int64(MAX_SPARES))
+    return Absorber(space.chosen, node.length, len(space.chosen))
+
+
+@step
+def set_absorbed(optional: bool, node: Any, length: int) -> None:
+    if optional:
+        node.spares = length
     else:
-        return False
-    return True
+        node.length = length
 
 
 @step

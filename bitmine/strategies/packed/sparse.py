@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from bitmine.arrays import Array
-from bitmine.compiled import step
+from bitmine.compiled import step, sweep
 from bitmine.compiled.lanes import LANES
 from bitmine.compiled.sorting import sort
 from bitmine.search.goal import FREQUENT
@@ -17,7 +17,8 @@ from bitmine.search.rows import clear_tally, gather, tally
 from bitmine.strategies.packed.space import (
     COLUMN,
     Space,
-    absorb,
+    absorber,
+    set_absorbed,
     count_of,
     entry,
     is_new_customer,
@@ -68,23 +69,21 @@ def combine(space: Space, rules: Any, source: Any, column: int, child: Any, tabl
     found = collect(space, rules, source, data, source.holders + data[source.heads + column], child, table)
     entries, tallies, frequent = space.entries, space.tallies, space.frequent
     optional, full, alive = rules.target == FREQUENT, child.count, True
-    first = end = child.first + found
+    first = end = child.first + found + 1
     child.cursor = first
+    into, length, most = absorber(space, optional, child)
     for at in range(found):
         other = frequent[at]
         count = tallies[other]
-        later, earlier = other > column, other < column and not optional
-        if count == full:
-            alive &= not earlier
-            if (
-                not later
-                or other == source.columns
-                or absorb(space, optional, child, item_of(space, source, other))
-            ):
-                continue
+        later, earlier = (other > column) & (other < source.columns), (other < column) & (not optional)
+        absorbed = later & (count == full) & (length < most)
+        alive &= not (earlier & (count == full))
+        into[length] = item_of(space, source, other)
         entries[end] = entries[first - 1] = entry(other, count)
-        end += later
+        length += absorbed
+        end += later ^ absorbed
         first -= earlier
+    set_absorbed(optional, child, length)
     child.first, child.end = first, end
     clear_tally(space.cells, table.cells, child.cells_top, tallies, source.columns)
     space.run[0].intersections += found
@@ -130,7 +129,7 @@ def lay_out(space: Space, node: Any, table: Any, reorder: bool) -> None:
     node.born = space.run[0].work
 
 
-@step
+@sweep
 def _project(space: Space, node: Any, table: Any) -> None:
     """Number the columns by their entries, and drop the cells of all others."""
     source = space.tables[table.source]
@@ -153,7 +152,7 @@ def _project(space: Space, node: Any, table: Any) -> None:
         entries[node.first + column] = entry(column, count_of(old))
 
 
-@step
+@sweep
 def _scatter(space: Space, node: Any, table: Any) -> None:
     """Set a bit for each cell. The end marks make one more column: the mask of all rows."""
     cells, words = space.cells, space.words
@@ -171,7 +170,7 @@ def _scatter(space: Space, node: Any, table: Any) -> None:
         row += column == end_mark
 
 
-@step
+@sweep
 def _deliver(space: Space, node: Any, table: Any) -> None:
     """List the rows that hold each candidate. All other columns write to one unused cell."""
     cells, cursors = space.cells, space.tallies
