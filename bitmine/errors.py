@@ -36,9 +36,7 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> OptionError:
 
     by_text = {str(other).casefold(): other for other in known}
     nearest = [by_text[text] for text in get_close_matches(str(name).casefold(), by_text, 3, 0.5)]
-    advice = (
-        f"did you mean {a_few(nearest)}?" if nearest else f"there are {a_few(by_text.values(), 8) or 'none'}"
-    )
+    advice = f"did you mean {a_few(nearest)}?" if nearest else f"there are {a_few(by_text.values(), 8) or 'none'}"
     return OptionError(f"unknown {kind} {name!r}: {advice}")
 
 

@@ -91,9 +91,7 @@ def association_rules(
     if null_values and (df_orig is None or _has_nulls(df_orig)):
         raise _no_nulls()
     if not {"support", "itemsets"} <= set(df.columns) or not len(df):
-        raise DataError(
-            "`df` must hold itemsets, in the columns 'support' and 'itemsets': lower `min_support`"
-        )
+        raise DataError("`df` must hold itemsets, in the columns 'support' and 'itemsets': lower `min_support`")
     sets, labels = _as_batch(df["itemsets"].tolist())
     supports = df["support"].to_numpy(float)
     sides, total = Sides(sets, supports), num_itemsets or 1
@@ -140,9 +138,7 @@ def _mine(
     found = miner(_as_store(df), min_support=min_support, max_len=max_len or None, progress=bool(verbose))
     order = np.lexsort((found.sets.places_by_items(), found.sets.lengths))
     positions = np.array(found.store.items, np.intp)
-    labels = np.fromiter(
-        df.columns[positions] if use_colnames else positions.tolist(), object, len(positions)
-    )
+    labels = np.fromiter(df.columns[positions] if use_colnames else positions.tolist(), object, len(positions))
     return pd.DataFrame(
         {"support": found.supports[order], "itemsets": _frozensets(found.sets, labels)[order]}, copy=False
     )
@@ -160,9 +156,7 @@ def _as_store(df: pd.DataFrame) -> Store:
 
 def _has_nulls(df: pd.DataFrame) -> bool:
     nullable = {
-        kind
-        for kind in set(df.dtypes)
-        if getattr(getattr(kind, "subtype", kind), "char", "O") not in "?bBhHiIlLqQ"
+        kind for kind in set(df.dtypes) if getattr(getattr(kind, "subtype", kind), "char", "O") not in "?bBhHiIlLqQ"
     }
     return bool(nullable) and bool(df.isna().to_numpy().any())
 

@@ -51,8 +51,6 @@ def aligned_rows(rows: Sequence[Sequence[str]], numbers: int | Container[int]) -
     rows = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
-        "  ".join(
-            (cell.rjust if at in right else cell.ljust)(widths[at]) for at, cell in enumerate(row)
-        ).rstrip()
+        "  ".join((cell.rjust if at in right else cell.ljust)(widths[at]) for at, cell in enumerate(row)).rstrip()
         for row in rows
     ]

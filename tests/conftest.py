@@ -8,12 +8,7 @@ from bitmine.cli import main
 from tests.helpers import DATASETS
 
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    database=None,
-    max_examples=60,
-    suppress_health_check=list(HealthCheck),
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
@@ -49,9 +44,7 @@ def write(tmp_path):
 
 @pytest.fixture(scope="session")
 def shop():
-    return bitmine.read(
-        DATASETS / "shop-orders.csv", basket="order_id", item="product_id", customer="customer_id"
-    )
+    return bitmine.read(DATASETS / "shop-orders.csv", basket="order_id", item="product_id", customer="customer_id")
 
 
 @pytest.fixture(scope="session")

@@ -17,15 +17,7 @@ ROOT = Path(__file__).parents[1]
 DATASETS = ROOT / "datasets"
 DATA = Path(os.environ["BITMINE_DATA"]).resolve() if os.environ.get("BITMINE_DATA") else None
 BITMINE = [sys.executable, "-m", "bitmine"]
-SHOP = [
-    DATASETS / "shop-orders.csv",
-    "--basket",
-    "order_id",
-    "--item",
-    "product_id",
-    "--customer",
-    "customer_id",
-]
+SHOP = [DATASETS / "shop-orders.csv", "--basket", "order_id", "--item", "product_id", "--customer", "customer_id"]
 SHOP_TREE = ["--tree", DATASETS / "shop-products.csv", "--name", "title"]
 STRATEGIES = ("packed", "genmax", "fpstar")
 BOUNDS = ("none", "tail", "node")

@@ -44,8 +44,7 @@ def score(itemset, paths):
     padded = [(*paths[item], *[""] * (height - 1 - len(paths[item])), item) for item in itemset]
     groups = [len({path[:level] for path in padded}) for level in range(height + 1)]
     return sum(
-        Fraction(2 * (height - level), height * (height - 1))
-        * Fraction(groups[level] - 1, groups[level + 1] - 1)
+        Fraction(2 * (height - level), height * (height - 1)) * Fraction(groups[level] - 1, groups[level + 1] - 1)
         for level in range(1, height)
         if groups[level] > 1
     )
@@ -55,22 +54,16 @@ def top(found, paths, k, max_overlap=None):
     """Rows of items, count and score."""
     kept = []
     for items in sorted(found, key=lambda items: (-score(items, paths), -len(items), -found[items], items)):
-        if len(kept) < k and (
-            max_overlap is None or all(len({*items} & {*other}) <= max_overlap for other in kept)
-        ):
+        if len(kept) < k and (max_overlap is None or all(len({*items} & {*other}) <= max_overlap for other in kept)):
             kept.append(items)
     return [(items, found[items], float(score(items, paths))) for items in kept]
 
 
-def constrained(
-    miner, baskets, min_count, owners, min_len=1, max_len=99, contains=(), exclude=(), min_customers=0
-):
+def constrained(miner, baskets, min_count, owners, min_len=1, max_len=99, contains=(), exclude=(), min_customers=0):
     baskets = [set(basket) - set(exclude) for basket in baskets]
 
     def customers(items):
-        return len(
-            {owner for basket, owner in zip(baskets, owners, strict=True) if basket >= {*items}} - {None}
-        )
+        return len({owner for basket, owner in zip(baskets, owners, strict=True) if basket >= {*items}} - {None})
 
     return {
         items: count

@@ -48,13 +48,7 @@ with tiny_tasks(60_000):
 
 @pytest.mark.parametrize(
     ("command", "extension"),
-    [
-        ("maximal", "fimi"),
-        ("closed", "csv"),
-        ("frequent", "jsonl"),
-        ("diverse", "csv"),
-        ("maximal", "parquet"),
-    ],
+    [("maximal", "fimi"), ("closed", "csv"), ("frequent", "jsonl"), ("diverse", "csv"), ("maximal", "parquet")],
 )
 def test_a_run_killed_again_and_again_gives_the_same_bytes(tmp_path, write, command, extension):
     bitmine.read(BASKETS).save(tmp_path / "store")
@@ -73,9 +67,7 @@ def test_a_run_killed_again_and_again_gives_the_same_bytes(tmp_path, write, comm
 def test_timeouts_add_up_to_the_top_k(tmp_path, overlap):
     options, stops = {"min_count": 30, "max_overlap": overlap, "k": 5}, 0
     with tiny_tasks(60_000):
-        while not (
-            found := bitmine.diverse(BASKETS, PATHS, timeout=1e-9, checkpoint=tmp_path, **options)
-        ).complete:
+        while not (found := bitmine.diverse(BASKETS, PATHS, timeout=1e-9, checkpoint=tmp_path, **options)).complete:
             stops += 1
     assert stops > 2
     assert as_rows(found) == as_rows(bitmine.diverse(BASKETS, PATHS, **options))
@@ -104,9 +96,7 @@ def test_a_checkpoint_of_something_else_is_refused(tmp_path):
 def test_a_damaged_checkpoint_is_refused(tmp_path, name):
     bitmine.maximal(BASKETS, min_count=100, checkpoint=tmp_path)
     whole, draw = (tmp_path / name).read_bytes(), random.Random(0)
-    flips = (
-        whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in draw.sample(range(len(whole)), 40)
-    )
+    flips = (whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in draw.sample(range(len(whole)), 40))
     for damaged in (*flips, whole[:-5], b""):
         (tmp_path / name).write_bytes(damaged)
         with pytest.raises(bitmine.DataError, match=f"damaged .{name}"):

@@ -54,17 +54,7 @@ def test_flags_are_the_librarys_options(cli, shop, shop_tree, target):
 
 
 def test_roll_up_and_explanations(cli, shop, shop_tree):
-    flags = [
-        "--level",
-        "aisle",
-        "--min-count",
-        20,
-        "--exclude-category",
-        "Drinks",
-        "--max-overlap",
-        1,
-        "--explain",
-    ]
+    flags = ["--level", "aisle", "--min-count", 20, "--exclude-category", "Drinks", "--max-overlap", 1, "--explain"]
     printed = rows(cli("diverse", *SHOP, *SHOP_TREE, *flags, "--format", "jsonl"))
     rolled = shop.rollup(shop_tree, 2, exclude=shop_tree.items_under("Drinks"))
     expected = bitmine.explain(bitmine.diverse(rolled, shop_tree.rollup(2), min_count=20, max_overlap=1))
@@ -77,39 +67,14 @@ def test_roll_up_and_explanations(cli, shop, shop_tree):
 def test_a_tree_in_the_order_lines(cli, write):
     path = write("b;i;top\n1;x;A\n1;y;B\n")
     [row] = rows(
-        cli(
-            "diverse",
-            path,
-            "--basket",
-            "b",
-            "--item",
-            "i",
-            "--levels",
-            "top",
-            "--min-count",
-            1,
-            "--format",
-            "jsonl",
-        )
+        cli("diverse", path, "--basket", "b", "--item", "i", "--levels", "top", "--min-count", 1, "--format", "jsonl")
     )
     assert row["score"] == 1
 
 
 def test_rules(cli):
     printed = rows(
-        cli(
-            "rules",
-            *WU,
-            *WU_TREE,
-            "--target",
-            "diverse",
-            "-k",
-            1,
-            "--consequent-in",
-            "g",
-            "--format",
-            "jsonl",
-        )
+        cli("rules", *WU, *WU_TREE, "--target", "diverse", "-k", 1, "--consequent-in", "g", "--format", "jsonl")
     )
     assert [(row["antecedent"], row["confidence"]) for row in printed] == [(list("ace"), 4 / 6)]
 
@@ -166,9 +131,7 @@ def test_frequent_sets_that_no_disk_holds_are_refused(cli, write):
 
 def test_the_same_bytes_for_any_hash_seed_and_threads(tmp_path):
     made = bitmine.generate("symmetric", baskets=3000)
-    bitmine.read([[f"w{item}" for item in basket.items] for basket in made._baskets()]).save(
-        tmp_path / "store"
-    )
+    bitmine.read([[f"w{item}" for item in basket.items] for basket in made._baskets()]).save(tmp_path / "store")
     outputs = set()
     for number in "123":
         command = [*BITMINE, "closed", tmp_path / "store", "--min-support", "25%", "--threads", number]
@@ -177,9 +140,7 @@ def test_the_same_bytes_for_any_hash_seed_and_threads(tmp_path):
 
 
 def test_a_closed_pipe_ends_the_run_quietly(endless):
-    with subprocess.Popen(
-        [*BITMINE, "maximal", endless, "--min-count", "30"], stdout=-1, stderr=-1
-    ) as process:
+    with subprocess.Popen([*BITMINE, "maximal", endless, "--min-count", "30"], stdout=-1, stderr=-1) as process:
         assert process.stdout.readline() == b"items,count,support\n"
         process.stdout.close()
         assert process.wait(60) == 0
@@ -189,18 +150,7 @@ def test_a_closed_pipe_ends_the_run_quietly(endless):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_progress_shows_and_ctrl_c_stops(endless, write, strategy):
     output = write("old", "out.csv")
-    command = [
-        *BITMINE,
-        "maximal",
-        endless,
-        "--min-count",
-        "30",
-        "--strategy",
-        strategy,
-        "--progress",
-        "-o",
-        output,
-    ]
+    command = [*BITMINE, "maximal", endless, "--min-count", "30", "--strategy", strategy, "--progress", "-o", output]
     with subprocess.Popen(
         command, stderr=-1, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as process:

@@ -10,6 +10,7 @@ from distributed import Client, LocalCluster
 import bitmine
 from bitmine.scheduler import cluster
 from tests.helpers import as_rows
+from tools.simulate import Costs, Measured, simulate
 
 
 def local_cluster(workers):
@@ -87,3 +88,10 @@ def test_a_cluster_without_workers(made, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
     with local_cluster(0) as empty, pytest.raises(bitmine.BitmineError, match="no workers"):
         bitmine.maximal(made.store, min_count=2000, executor=empty.scheduler_address)
+
+
+def test_the_simulation_shares_work_and_is_held_back_by_the_client():
+    root = Measured(0.01, 0, [Measured(0.05, 1000) for _ in range(4000)])
+    assert simulate(root, 1, Costs(0, 0, 0))[0] == pytest.approx(200.01)
+    assert simulate(root, 8, Costs(0, 0, 0))[0] == pytest.approx(25, rel=0.05)
+    assert simulate(root, 8, Costs(0, 0, 1e-4))[0] >= 400

@@ -45,8 +45,7 @@ def problems(draw):
 
 
 @pytest.mark.parametrize(
-    ("target", "strategy"),
-    [("closed", "packed"), ("frequent", "packed"), *(("maximal", each) for each in STRATEGIES)],
+    ("target", "strategy"), [("closed", "packed"), ("frequent", "packed"), *(("maximal", each) for each in STRATEGIES)]
 )
 @settings(max_examples=150)
 @given(problems(), st.booleans())
@@ -73,12 +72,7 @@ def test_top_k_of_the_sets_that_pass(strategy, problem, paths, bound, k, overlap
 @pytest.mark.parametrize("target", ["maximal", "closed", "frequent"])
 @pytest.mark.parametrize(
     "constraints",
-    [
-        {"min_customers": 4},
-        {"contains": [300, 302], "min_customers": 3},
-        {"max_len": 1},
-        {"min_len": 3, "max_len": 4},
-    ],
+    [{"min_customers": 4}, {"contains": [300, 302], "min_customers": 3}, {"max_len": 1}, {"min_len": 3, "max_len": 4}],
 )
 def test_constraints_on_sparse_data(target, constraints):
     baskets = list(map(set, random_baskets(0, 1500, np.r_[np.full(300, 0.006), 0.5, 0.4, 0.3])))
@@ -86,8 +80,7 @@ def test_constraints_on_sparse_data(target, constraints):
     expected = naive.constrained(getattr(naive, target), baskets, 4, owners, **constraints)
     with tiny_tasks(30_000):
         assert (
-            as_dict(getattr(bitmine, target)(with_customers(baskets, owners), min_count=4, **constraints))
-            == expected
+            as_dict(getattr(bitmine, target)(with_customers(baskets, owners), min_count=4, **constraints)) == expected
         )
 
 
@@ -108,12 +101,8 @@ def test_one_repeat_buyer():
 def test_a_whole_category_is_excluded_though_some_of_it_never_sold():
     tree = bitmine.read_tree({"milk": "Dairy", "kefir": "Dairy", "tea": "Drinks", "jam": "Pantry"})
     baskets = [["milk", "tea", "jam"]]
-    assert as_dict(bitmine.maximal(baskets, min_count=1, exclude=tree.items_under("Dairy"))) == {
-        ("jam", "tea"): 1
-    }
-    assert as_dict(bitmine.maximal(baskets, min_count=1, exclude=["jam", tree.items_under("Dairy")])) == {
-        ("tea",): 1
-    }
+    assert as_dict(bitmine.maximal(baskets, min_count=1, exclude=tree.items_under("Dairy"))) == {("jam", "tea"): 1}
+    assert as_dict(bitmine.maximal(baskets, min_count=1, exclude=["jam", tree.items_under("Dairy")])) == {("tea",): 1}
 
 
 @pytest.mark.parametrize(

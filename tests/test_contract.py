@@ -37,9 +37,7 @@ def wu():
 @every_strategy
 @given(small_baskets, st.integers(1, 4))
 def test_maximal_sets_are_the_oracles(strategy, baskets, count):
-    assert as_dict(bitmine.maximal(baskets, min_count=count, strategy=strategy)) == naive.maximal(
-        baskets, count
-    )
+    assert as_dict(bitmine.maximal(baskets, min_count=count, strategy=strategy)) == naive.maximal(baskets, count)
 
 
 @every_strategy
@@ -70,9 +68,7 @@ def test_ties_are_exact_in_a_tree_too_deep_for_floats(strategy):
     paths = {item: tuple(str(item * (level + 1) // 31) for level in range(30)) for item in paths}
     every = as_dict(bitmine.maximal(baskets, min_count=3))
     assert max(naive.score(items, paths).denominator for items in every) > 2**26
-    assert as_rows(bitmine.diverse(baskets, paths, k=5, min_count=3, strategy=strategy)) == naive.top(
-        every, paths, 5
-    )
+    assert as_rows(bitmine.diverse(baskets, paths, k=5, min_count=3, strategy=strategy)) == naive.top(every, paths, 5)
 
 
 @pytest.mark.parametrize("switches", list(itertools.product([True, False], repeat=3)))
@@ -106,13 +102,7 @@ def test_wu_ranking(wu, strategy, bound):
 
 
 def test_wu_scores(wu):
-    for items, score in {
-        "cef": Fraction(5, 12),
-        "ae": Fraction(1, 6),
-        "ace": Fraction(1, 12),
-        "a": 0,
-        "ce": 0,
-    }.items():
+    for items, score in {"cef": Fraction(5, 12), "ae": Fraction(1, 6), "ace": Fraction(1, 12), "a": 0, "ce": 0}.items():
         assert wu[1].score(list(items)) == float(score)
 
 

@@ -19,9 +19,7 @@ from tests.helpers import BITMINE, as_dict
 
 WORDS = ["007", "7", "NA", "a,b", "=1+1", "[red]", "<b>", 'say "hi"', "#1", "it's", "é"]
 baskets_of = lambda labels: st.lists(st.sets(st.sampled_from(labels), min_size=1), min_size=1, max_size=6)  # noqa: E731
-any_baskets = baskets_of([0, 5, 12, 9_000_000_000]) | baskets_of(WORDS).map(
-    lambda baskets: [*baskets, {"NA"}]
-)
+any_baskets = baskets_of([0, 5, 12, 9_000_000_000]) | baskets_of(WORDS).map(lambda baskets: [*baskets, {"NA"}])
 
 
 def contents(store):
@@ -64,9 +62,7 @@ def test_one_hot(tmp_path, baskets, kind):
     assert bitmine.read(frame.astype(pd.SparseDtype(kind, kind(0))), layout="onehot") == expected
     assert bitmine.read(frame.astype(bool)) == expected
     if isinstance(expected.items[0], str) and len(expected.items) > 1:
-        assert all(
-            bitmine.read(source, layout="onehot") == expected for source in interfaces(frame, tmp_path)
-        )
+        assert all(bitmine.read(source, layout="onehot") == expected for source in interfaces(frame, tmp_path))
 
 
 @settings(max_examples=15)
@@ -79,34 +75,24 @@ def test_a_basket_to_a_row(tmp_path, baskets):
     )
     padded.to_csv(tmp_path / "rows.csv", index=False, header=False)
     lists.to_parquet(tmp_path / "lists.parquet")
-    assert (
-        bitmine.read(tmp_path / "rows.csv", layout="baskets")
-        == bitmine.read(padded, layout="baskets")
-        == expected
-    )
+    assert bitmine.read(tmp_path / "rows.csv", layout="baskets") == bitmine.read(padded, layout="baskets") == expected
     for source in (lists, pl.from_pandas(lists), pa.Table.from_pandas(lists), tmp_path / "lists.parquet"):
         assert bitmine.read(source, layout="baskets", item="items") == expected
     for source in (lists["items"], pl.Series(rows), pa.array(rows), iter(rows), map(np.array, rows)):
         assert bitmine.read(source) == expected
 
 
-@given(
-    baskets_of([0, 5, 12, 9_000_000_000]) | baskets_of([-3, 4, 10**30]), st.sampled_from([" ", "\t", "  "])
-)
+@given(baskets_of([0, 5, 12, 9_000_000_000]) | baskets_of([-3, 4, 10**30]), st.sampled_from([" ", "\t", "  "]))
 def test_fimi(write, baskets, space):
     text = "".join(space.join(map(str, basket)) + "\n" for basket in baskets)
-    assert (
-        bitmine.read(write(text, "a.dat")) == bitmine.read(io.BytesIO(text.encode())) == bitmine.read(baskets)
-    )
+    assert bitmine.read(write(text, "a.dat")) == bitmine.read(io.BytesIO(text.encode())) == bitmine.read(baskets)
 
 
 def test_categorical_tables(tmp_path, write):
     expected = bitmine.read([["colour=red", "size=1"], ["colour=dark red"], ["colour=red", "size=2"]])
     frame = pd.DataFrame({"colour": ["red", "dark red", "red"], "size": pd.array([1, None, 2])})
     assert all(bitmine.read(source, layout="table") == expected for source in interfaces(frame, tmp_path))
-    arff = (
-        "% a remark\n@relation r\n@attribute colour {red,'dark red'} % why\n@attribute size numeric\n@data\n"
-    )
+    arff = "% a remark\n@relation r\n@attribute colour {red,'dark red'} % why\n@attribute size numeric\n@data\n"
     assert bitmine.read(write(arff + "red,1\n'dark red',?\n{1 2}\n", "a.arff")) == expected
     assert bitmine.read(write("x,y\nx,?\nz,y\n"), layout="table").items == ("1=x", "1=z", "2=y")
 
@@ -121,9 +107,7 @@ def test_spmf_names(write, cli):
     path = write("@CONVERTED_FROM_TEXT\n@ITEM=1=apple pie\n@ITEM=2=tea\n# a remark\n1 2\n1 2\n", "a.txt")
     assert (bitmine.read(path).items, bitmine.read(path).names) == ((1, 2), {1: "apple pie", 2: "tea"})
     cli("build", path, "-o", path.with_name("store"))
-    assert (
-        "apple pie, tea" in cli("maximal", path.with_name("store"), "--min-count", 2, "--format", "table").out
-    )
+    assert "apple pie, tea" in cli("maximal", path.with_name("store"), "--min-count", 2, "--format", "table").out
 
 
 def test_a_basket_split_over_files(write):
@@ -155,9 +139,7 @@ def test_labels_are_all_ints_or_all_text(write):
 def test_standard_input():
     command = [*BITMINE, "maximal", "-", "--min-count", "2", "--format", "fimi"]
     assert subprocess.run(command, input=b"1 2 \r\n1\t2\n\n", capture_output=True).stdout == b"1 2 (2)\n"
-    lines = subprocess.run(
-        [*command, "--basket", "b", "--item", "i"], input=b"b,i\n1,x\n2,x\n", capture_output=True
-    )
+    lines = subprocess.run([*command, "--basket", "b", "--item", "i"], input=b"b,i\n1,x\n2,x\n", capture_output=True)
     assert lines.stdout == b"x (2)\n"
 
 

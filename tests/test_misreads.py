@@ -25,9 +25,7 @@ CHANGES = {
     "no last line end": lambda text: text[:-1],
     "quotes": lambda text: "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines()),
     "spaces": lambda text: text.replace(",", " , ").replace("\n", " \n"),
-    "spaces and quotes": lambda text: "".join(
-        '"' + line.replace(",", '", "') + '"\n' for line in text.splitlines()
-    ),
+    "spaces and quotes": lambda text: "".join('"' + line.replace(",", '", "') + '"\n' for line in text.splitlines()),
     "empty rows": lambda text: "\n" + text.replace("\n", "\n\n,,\n  \n"),
     "trailing separators": lambda text: text.replace("\n", ",\n"),
     "declared separator": lambda text: "sep=;\n" + text.replace(",", ";"),
@@ -38,18 +36,11 @@ CHANGES = {
 
 @pytest.mark.parametrize(
     ("layout", "change"),
-    [
-        (layout, change)
-        for layout in CLEAN
-        for change in CHANGES
-        if layout != "baskets" or "title" not in change
-    ],
+    [(layout, change) for layout in CLEAN for change in CHANGES if layout != "baskets" or "title" not in change],
 )
 def test_the_same_store(write, layout, change):
     text, options = CLEAN[layout]
-    assert bitmine.read(write(CHANGES[change](text), "b.csv"), **options) == bitmine.read(
-        write(text), **options
-    )
+    assert bitmine.read(write(CHANGES[change](text), "b.csv"), **options) == bitmine.read(write(text), **options)
 
 
 def test_header_case_repeated_headers_and_remarks_that_are_data(write):
@@ -77,12 +68,7 @@ def test_other_encodings_must_be_named(write, encoding):
 @pytest.mark.parametrize(
     ("name", "text", "options", "message"),
     [
-        (
-            "a.csv",
-            "order,item\n1,tea\n",
-            {},
-            r"(?s)no obvious layout.*order,item.*`basket` and `item`.*onehot",
-        ),
+        ("a.csv", "order,item\n1,tea\n", {}, r"(?s)no obvious layout.*order,item.*`basket` and `item`.*onehot"),
         ("a.dat", "1 2\ntea 3\n", {}, r"(?s)line 2: 'tea' is not an integer.*`layout`"),
         ("a.txt", "@ITEM=1=a\n1 2:5:3 2\n", {}, "line 2: '2:5:3' is not an item number"),
         ("a.dat", "\n\n", {}, "no baskets"),

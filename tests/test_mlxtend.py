@@ -16,12 +16,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::R
 def random_frame(seed):
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(random.random((61, 8)) < random.uniform(0, 1.1, 8), columns=list("hgfedcba"))
-    return [
-        frame,
-        frame.astype(int),
-        frame.astype(pd.SparseDtype(bool, False)),
-        frame.set_axis(range(8), axis=1),
-    ][seed % 4]
+    return [frame, frame.astype(int), frame.astype(pd.SparseDtype(bool, False)), frame.set_axis(range(8), axis=1)][
+        seed % 4
+    ]
 
 
 def in_order(frame):
@@ -35,8 +32,7 @@ def test_signatures(name):
     def defaults(module):
         parameters = inspect.signature(getattr(module, name)).parameters.values()
         return [
-            (each.name, list(each.default) if each.name == "return_metrics" else each.default)
-            for each in parameters
+            (each.name, list(each.default) if each.name == "return_metrics" else each.default) for each in parameters
         ]
 
     assert defaults(ours) == defaults(theirs)
@@ -49,9 +45,7 @@ def test_itemsets(seed):
         ours.apriori(frame, max_len=3, **options), theirs.apriori(frame, max_len=3, **options)
     )
     for name in ("fpgrowth", "fpmax"):
-        pd.testing.assert_frame_equal(
-            *(in_order(getattr(module, name)(frame, **options)) for module in (ours, theirs))
-        )
+        pd.testing.assert_frame_equal(*(in_order(getattr(module, name)(frame, **options)) for module in (ours, theirs)))
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -71,10 +71,7 @@ def test_top_k_in_every_layout(shape):
     for bound in BOUNDS:
         assert as_rows(bitmine.diverse(store, paths, k=40, min_count=count, bound=bound)) == expected
         with tiny_tasks(20_000):
-            assert (
-                as_rows(bitmine.diverse(store, paths, k=40, min_count=count, bound=bound, threads=3))
-                == expected
-            )
+            assert as_rows(bitmine.diverse(store, paths, k=40, min_count=count, bound=bound, threads=3)) == expected
 
 
 def test_a_repeated_item_counts_once():
@@ -105,6 +102,4 @@ def test_a_wide_catalogue_and_huge_ids_cost_only_their_lines():
     rows = np.random.default_rng(0).integers(300_000, size=(200_000, 3)) * 30_000
     found = bitmine.maximal(bitmine.read(rows, layout="baskets"), min_count=6)
     labels, counts = np.unique([item for row in rows.tolist() for item in set(row)], return_counts=True)
-    assert as_dict(found) == {
-        (label,): count for label, count in zip(labels, counts, strict=True) if count >= 6
-    }
+    assert as_dict(found) == {(label,): count for label, count in zip(labels, counts, strict=True) if count >= 6}

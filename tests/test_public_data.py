@@ -15,9 +15,7 @@ CASES = expected_cases()
 # The papers' strategies need over a minute for these.
 TOO_SLOW = {("connect", 1689, "genmax"), ("T40I10_regenerated", 250, "genmax")}
 RUNS = [
-    pytest.param(
-        case, strategy, id=f"{case['data']}-{case['target']}-{case['min_count']}-{strategy}", marks=marks
-    )
+    pytest.param(case, strategy, id=f"{case['data']}-{case['target']}-{case['min_count']}-{strategy}", marks=marks)
     for case in CASES
     for strategy in (STRATEGIES if case["target"] == "maximal" else ["packed"])
     for marks in [[pytest.mark.slow] if "benchmark" in case and strategy != "packed" else []]
@@ -43,9 +41,7 @@ def test_expected_results(case, strategy, tmp_path):
     found.write(tmp_path / "found.fimi")
     lines = sorted((tmp_path / "found.fimi").read_bytes().splitlines(keepends=True))
     assert hashlib.sha256(b"".join(lines)).hexdigest() == case["sha256"]
-    expected = [
-        (tuple(row["items"]), row["count"], float(Fraction(row["score"]))) for row in case.get("top10", ())
-    ]
+    expected = [(tuple(row["items"]), row["count"], float(Fraction(row["score"]))) for row in case.get("top10", ())]
     bounds = ["node"] if "benchmark" in case and strategy != "packed" else BOUNDS
     for bound in bounds if expected else ():
         top = bitmine.diverse(

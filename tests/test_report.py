@@ -15,9 +15,7 @@ def test_the_page_is_self_contained_and_holds_the_top_k(cli, tmp_path, shop, sho
     assert not re.search(r"https?:|src=|href=|url\(", page)
     assert page.count("<article") == 4
     assert f"<dd>{len(bitmine.maximal(shop, min_count=10)):,}</dd>" in page
-    assert all(
-        name in page for name in bitmine.explain(bitmine.diverse(shop, shop_tree, min_count=10))[0].names
-    )
+    assert all(name in page for name in bitmine.explain(bitmine.diverse(shop, shop_tree, min_count=10))[0].names)
 
 
 def test_an_empty_report_says_why(tmp_path):

@@ -18,11 +18,7 @@ def lengths_of(request):
         made = bitmine.generate(shape, baskets=baskets, items=items, seed=seed)
         assert len(made.store) == baskets
         lengths = bitmine.maximal(made.store, min_support=made.min_support).lengths
-        return (
-            lengths,
-            np.bincount(lengths),
-            np.mean((lengths - lengths.mean()) ** 3) / (lengths.std() or 1) ** 3,
-        )
+        return (lengths, np.bincount(lengths), np.mean((lengths - lengths.mean()) ** 3) / (lengths.std() or 1) ** 3)
 
     return lengths_of
 
@@ -67,9 +63,7 @@ def test_compare_sweeps_and_plots(cli, tmp_path):
     made.save(tmp_path / "a.bitmine")
     sweep = ["--min-count", 9, "--baskets", 300, 600, "--strategies", "packed", "genmax/no-diffsets"]
     assert (
-        cli(
-            "compare", tmp_path / "a.bitmine", *sweep, "-o", tmp_path / "a.csv", "--plot", tmp_path / "a.svg"
-        ).status
+        cli("compare", tmp_path / "a.bitmine", *sweep, "-o", tmp_path / "a.csv", "--plot", tmp_path / "a.svg").status
         == 0
     )
     rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
@@ -77,13 +71,9 @@ def test_compare_sweeps_and_plots(cli, tmp_path):
         ("300", "genmax/no-diffsets"),
         ("600", "packed"),
     ]
-    assert (
-        int(rows[0]["itemsets"]) < int(rows[3]["itemsets"]) == len(bitmine.maximal(made.store, min_count=9))
-    )
+    assert int(rows[0]["itemsets"]) < int(rows[3]["itemsets"]) == len(bitmine.maximal(made.store, min_count=9))
     assert all(
-        float(row[name]) > 0
-        for row in rows
-        for name in ("seconds", "peak_mb", "nodes", "intersections", "checks")
+        float(row[name]) > 0 for row in rows for name in ("seconds", "peak_mb", "nodes", "intersections", "checks")
     )
     assert "Maximal itemsets by length" in (tmp_path / "a.svg").read_text()
 

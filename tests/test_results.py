@@ -8,9 +8,7 @@ import pytest
 import bitmine
 from tests.helpers import letters
 
-LABELS = sorted(
-    ["007", "7", "NA", "a,b", "=1+1", "[red]", "<b>", 'q"\\', "é\n", "\x1b[31m", "\x9b", "x" * 200]
-)
+LABELS = sorted(["007", "7", "NA", "a,b", "=1+1", "[red]", "<b>", 'q"\\', "é\n", "\x1b[31m", "\x9b", "x" * 200])
 
 
 @pytest.mark.parametrize("labels", [LABELS, [-3, 5, 9_000_000_000]], ids=["text", "ints"])
@@ -82,30 +80,17 @@ def test_indexing():
     found = bitmine.frequent(letters("abc,ab,a"), min_count=1)
     rows = list(found)
     assert (found[0], found[-1]) == (rows[0], rows[-1])
-    assert (list(found[2:5]), list(found[::-2]), list(found[[3, 1]])) == (
-        rows[2:5],
-        rows[::-2],
-        [rows[3], rows[1]],
-    )
+    assert (list(found[2:5]), list(found[::-2]), list(found[[3, 1]])) == (rows[2:5], rows[::-2], [rows[3], rows[1]])
     assert list(found[found.lengths == 2]) == [row for row in rows if len(row.items) == 2]
-    assert (found.parameters["min_count"], found.parameters["target"], found.complete) == (
-        1,
-        "frequent",
-        True,
-    )
+    assert (found.parameters["min_count"], found.parameters["target"], found.complete) == (1, "frequent", True)
     with pytest.raises(IndexError):
         found[len(rows)]
 
 
 def test_explanation():
-    lines = pd.DataFrame(
-        {"b": ["o1", "o1", "o2", "o2", "o3", "o4"], "i": [1, 2, 1, 2, 1, 3], "c": list("xxxxyz")}
-    )
+    lines = pd.DataFrame({"b": ["o1", "o1", "o2", "o2", "o3", "o4"], "i": [1, 2, 1, 2, 1, 3], "c": list("xxxxyz")})
     products = pd.DataFrame({"i": [1, 2], "name": ["tea", "jam"], "top": ["A", "A"], "low": ["A1", "A2"]})
-    store, tree = (
-        bitmine.read(lines, basket="b", item="i", customer="c"),
-        bitmine.read_tree(products, name="name"),
-    )
+    store, tree = (bitmine.read(lines, basket="b", item="i", customer="c"), bitmine.read_tree(products, name="name"))
     [why] = bitmine.explain(bitmine.diverse(store, tree, min_count=2))
     assert (why.names, why.paths) == (("tea", "jam"), (("A", "A1"), ("A", "A2")))
     assert (why.score, why.shares) == (1 / 3, {"top": 0, "low": 1 / 3})

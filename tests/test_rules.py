@@ -40,10 +40,7 @@ def test_rules_are_the_splits_that_pass(target, baskets, count, data):
         "max_antecedent_len": (st.integers(1, 3), lambda rule, value: len(rule[0]) <= value),
         "max_consequent_len": (st.integers(1, 3), lambda rule, value: len(rule[1]) <= value),
     }
-    filters = {
-        name: data.draw(tests[name][0])
-        for name in data.draw(st.sets(st.sampled_from(list(tests)), max_size=3))
-    }
+    filters = {name: data.draw(tests[name][0]) for name in data.draw(st.sets(st.sampled_from(list(tests)), max_size=3))}
     found = bitmine.rules(getattr(bitmine, target)(baskets, min_count=count), **filters)
     every = naive_rules(baskets, getattr(naive, target)(baskets, count))
     expected = [rule for rule in every if all(tests[name][1](rule, value) for name, value in filters.items())]
@@ -56,12 +53,7 @@ def test_rules_from_maximal_sets(tmp_path):
     found = bitmine.rules(bitmine.maximal(letters("ab,ab,a,c"), min_count=2))
     certain, likely = found
     assert (certain.antecedent, certain.confidence, certain.conviction) == (("b",), 1, float("inf"))
-    assert (likely.antecedent, likely.confidence, likely.lift, likely.leverage) == (
-        ("a",),
-        2 / 3,
-        4 / 3,
-        1 / 8,
-    )
+    assert (likely.antecedent, likely.confidence, likely.lift, likely.leverage) == (("a",), 2 / 3, 4 / 3, 1 / 8)
     found.write(tmp_path / "a.jsonl")
     found.write(tmp_path / "a.csv")
     assert json.loads((tmp_path / "a.jsonl").read_text().splitlines()[0])["conviction"] is None

@@ -18,9 +18,7 @@ SAMPLE_LINES = [("b", 2, "tea", "x"), ("a", 1, "007", "y"), ("a", 1, "tea", None
 
 
 def from_lines(lines):
-    return bitmine.read(
-        pd.DataFrame(lines, columns=list("bic"), dtype=object), basket="b", item="i", customer="c"
-    )
+    return bitmine.read(pd.DataFrame(lines, columns=list("bic"), dtype=object), basket="b", item="i", customer="c")
 
 
 def sample():
@@ -43,8 +41,7 @@ def test_a_saved_store_opens_equal(tmp_path, baskets):
     opened = bitmine.read(tmp_path / "store")
     assert opened == store
     assert all(
-        opened.baskets(item) == [at for at, basket in enumerate(baskets) if item in basket]
-        for item in store.items
+        opened.baskets(item) == [at for at, basket in enumerate(baskets) if item in basket] for item in store.items
     )
 
 
@@ -60,9 +57,7 @@ def test_format_1_is_pinned(tmp_path):
 def test_no_flipped_bit_or_truncation_is_ever_opened(write):
     whole = SAMPLE.read_bytes()
     flipped = (
-        whole[:at] + bytes([whole[at] ^ 1 << bit]) + whole[at + 1 :]
-        for at in range(len(whole))
-        for bit in range(8)
+        whole[:at] + bytes([whole[at] ^ 1 << bit]) + whole[at + 1 :] for at in range(len(whole)) for bit in range(8)
     )
     for damaged in (*flipped, *(whole[:size] for size in range(len(whole))), whole + b"\0"):
         with pytest.raises(bitmine.DataError, match=r"damaged|format"):
@@ -117,9 +112,7 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
 
 def test_a_kill_during_a_write_leaves_the_old_file(tmp_path):
     bitmine.read(letters("ab")).save(tmp_path / "store")
-    script = (
-        "import bitmine, os, sys; os.fsync = lambda _: os._exit(9); bitmine.read([[1]]).save(sys.argv[1])"
-    )
+    script = "import bitmine, os, sys; os.fsync = lambda _: os._exit(9); bitmine.read([[1]]).save(sys.argv[1])"
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "store"]).returncode == 9
     assert bitmine.read(tmp_path / "store").items == ("a", "b")
 

@@ -26,9 +26,7 @@ def test_a_node_is_its_path():
 
 
 def test_short_paths_share_an_unnamed_child():
-    tree = bitmine.read_tree(
-        {"a": ["A"], "b": ["A", None], "c": ["B"], "d": ["A", "A1", "A2"], "e": ["A", "", "A3"]}
-    )
+    tree = bitmine.read_tree({"a": ["A"], "b": ["A", None], "c": ["B"], "d": ["A", "A1", "A2"], "e": ["A", "", "A3"]})
     assert (tree.height, tree.score(["a", "b"]), tree.score(["a", "c"])) == (4, 0, 1)
     assert (tree.score(["a", "d"]), tree.score(["a", "e"])) == (1 / 2, 1 / 6)
 
@@ -99,10 +97,7 @@ def test_unplaced_items():
 def test_ids_made_float_by_a_blank_match_the_tree(write):
     lines, tree = write("order,item\n1,17850.0\n1,17851.0\n2,\n"), {17850: "A", "17851": "B"}
     for source in (lines, pd.read_csv(lines)):
-        assert (
-            bitmine.diverse(bitmine.read(source, basket="order", item="item"), tree, min_count=1)[0].score
-            == 1
-        )
+        assert bitmine.diverse(bitmine.read(source, basket="order", item="item"), tree, min_count=1)[0].score == 1
 
 
 def test_roll_up():

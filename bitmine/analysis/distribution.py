@@ -33,15 +33,11 @@ def distribution(query: Query, settings: Settings, top: TopK | None = None) -> D
     for batch in run.batches():
         lengths.update(dict(enumerate(np.bincount(batch.lengths).tolist())))
         if query.nodes is not None:
-            bins = (np.arange(SCORE_BINS + 1) / SCORE_BINS).searchsorted(
-                scores_of(query.nodes, batch), "right"
-            )
+            bins = (np.arange(SCORE_BINS + 1) / SCORE_BINS).searchsorted(scores_of(query.nodes, batch), "right")
             scores += np.bincount(bins - 1, minlength=SCORE_BINS + 1)
         if top:
             top.add(batch)
-    by_length = {
-        length: lengths[length] for length in range(min(+lengths, default=1), max(+lengths, default=0) + 1)
-    }
+    by_length = {length: lengths[length] for length in range(min(+lengths, default=1), max(+lengths, default=0) + 1)}
     return Distribution(by_length, None if query.nodes is None else scores.tolist(), run.complete)
 
 

@@ -44,14 +44,10 @@ class Explanation:
         if self.shares is not None:
             shares = " + ".join(f"{share:.3f} {level}" for level, share in self.shares.items())
             facts.append(f"score {self.score:.4f} = {shares}")
-        labels = [
-            "" if name == str(item) else str(item) for item, name in zip(self.items, self.names, strict=True)
-        ]
+        labels = ["" if name == str(item) else str(item) for item, name in zip(self.items, self.names, strict=True)]
         paths = [spell(path) if path else "" for path in self.paths or [()] * len(self.items)]
         columns = [column for column in (labels, self.names, paths) if any(column)]
-        baskets = ", ".join(map(str, self.baskets[:SHOWN_BASKETS])) + (
-            ", ..." if self.count > SHOWN_BASKETS else ""
-        )
+        baskets = ", ".join(map(str, self.baskets[:SHOWN_BASKETS])) + (", ..." if self.count > SHOWN_BASKETS else "")
         lines = [*aligned_rows(list(zip(*columns, strict=True)), 0), printable(f"baskets: {baskets}")]
         return "\n  ".join([printable(", ".join(facts)), *lines])
 
@@ -76,12 +72,8 @@ def explain(result: Itemsets | Rules, tree: Any = None, *, unplaced: str | None 
 def _explain(store: Store, items: tuple[Label, ...], tree: CategoryTree | None, unplaced: str) -> Explanation:
     positions = store.positions(items)
     baskets = store.tidset_at(positions)
-    lift = Fraction(
-        len(baskets) * len(store) ** (len(items) - 1), math.prod(store.counts[positions].tolist())
-    )
-    shares = (
-        None if tree is None else dict(zip(tree.levels, tree.shares(items, unplaced=unplaced), strict=True))
-    )
+    lift = Fraction(len(baskets) * len(store) ** (len(items) - 1), math.prod(store.counts[positions].tolist()))
+    shares = None if tree is None else dict(zip(tree.levels, tree.shares(items, unplaced=unplaced), strict=True))
     return Explanation(
         items=items,
         names=tuple(display_name(item, store, tree) for item in items),

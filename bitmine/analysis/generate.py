@@ -103,9 +103,7 @@ def _tree(items: int, height: int) -> CategoryTree:
     return CategoryTree(dict(enumerate(zip(*reversed(columns), strict=True), 1)))
 
 
-def _with_noise(
-    random: Random, items: int, core: int, draw_core: Draw, min_support: float
-) -> tuple[Draw, float]:
+def _with_noise(random: Random, items: int, core: int, draw_core: Draw, min_support: float) -> tuple[Draw, float]:
     """Spread a dense core over the catalogue, and sprinkle in the other items, too thinly to be frequent."""
     shuffled = random.permutation(items)
 

@@ -43,10 +43,7 @@ def rules(
         raise OptionError("`min_confidence` must be from 0 to 1 (or 100%), and `min_lift` at least 0")
     store = itemsets.store
     required = every(store, antecedent), every(store, consequent)
-    longest = (
-        _longest("max_antecedent_len", max_antecedent_len),
-        _longest("max_consequent_len", max_consequent_len),
-    )
+    longest = (_longest("max_antecedent_len", max_antecedent_len), _longest("max_consequent_len", max_consequent_len))
     limits = SideLimits(_roles(store, required, (antecedent_in, consequent_in)), *longest)
     sides, counts = Sides(itemsets.sets, itemsets.counts), itemsets.counts
     kept = [np.empty((3, 0), np.int32)]

@@ -49,9 +49,7 @@ class Sides:
 
     def __init__(self, sets: Batch, values: Array) -> None:
         self._sets = sets
-        self._trie = Trie(
-            np.ones(1, np.int64), np.zeros(1, np.int32), np.zeros(1, np.int32), np.zeros(2, np.int32)
-        )
+        self._trie = Trie(np.ones(1, np.int64), np.zeros(1, np.int32), np.zeros(1, np.int32), np.zeros(2, np.int32))
         self.values = np.full(1, np.nan)
         self.node_of_row = np.empty(len(sets), np.int32)
         everything_left = np.full(int(sets.members.max(initial=0)) + 1, LEFT, np.int8)
@@ -135,9 +133,7 @@ def _choices(free: int, sizes: range) -> Iterator[Array]:
         subsets = combinations(range(free), size)
         while some := list(islice(subsets, max(1, BLOCK // max(free // 16, 1)))):
             to_right = np.zeros((len(some), free), bool)
-            to_right[np.arange(len(some)).repeat(size), np.fromiter(chain.from_iterable(some), np.intp)] = (
-                True
-            )
+            to_right[np.arange(len(some)).repeat(size), np.fromiter(chain.from_iterable(some), np.intp)] = True
             yield to_right
 
 
@@ -145,7 +141,7 @@ def _choices(free: int, sizes: range) -> Iterator[Array]:
 def _slot(trie: Trie, parent: int, item: int) -> int:
     """Where the child is, or where it would go."""
     last = len(trie.slots) - 1
-    slot = ((np.int64(parent) << 31 | item) * GOLDEN >> 32) & last
+    slot = ((parent << 31 | item) * GOLDEN >> 32) & last
     while True:
         node = trie.slots[slot]
         if node == 0 or (trie.parents[node] == parent and trie.items[node] == item):
@@ -172,13 +168,7 @@ def _child(trie: Trie, parent: int, item: int) -> int:
 
 @kernel
 def _walk(
-    state: Trie,
-    members: Array,
-    roles: Array,
-    to_right: Array,
-    first_change: Array,
-    trail: Array,
-    sides: Array,
+    state: Trie, members: Array, roles: Array, to_right: Array, first_change: Array, trail: Array, sides: Array
 ) -> None:
     """Find both sides of every split. A split is walked only from where it differs from the one before.
 

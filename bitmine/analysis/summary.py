@@ -42,18 +42,11 @@ class Summary:
     ladder: list[Rung]
 
     def facts(self) -> dict[str, str]:
-        counts = {
-            "baskets": self.baskets,
-            "items": self.items,
-            "lines": self.lines,
-            "customers": self.customers,
-        }
+        counts = {"baskets": self.baskets, "items": self.items, "lines": self.lines, "customers": self.customers}
         return {
             **{name: f"{count:,}" for name, count in counts.items() if count is not None},
             "density": f"{100 * self.density:.3g}%",
-            "basket length": ", ".join(
-                f"{name} {round(length, 1):,g}" for name, length in self.lengths.items()
-            ),
+            "basket length": ", ".join(f"{name} {round(length, 1):,g}" for name, length in self.lengths.items()),
         }
 
     def __repr__(self) -> str:
@@ -107,11 +100,6 @@ def _ladder(store: Store, lengths: Array) -> list[Rung]:
     query = make_query(store, "maximal", Selection(min_count=min(supports)))
     pairs = posting_lists(query, lambda: recover_rows(query), query.min_count).counts
     return [
-        Rung(
-            support,
-            count,
-            int(np.count_nonzero(store.counts >= count)),
-            int(np.count_nonzero(pairs >= count)),
-        )
+        Rung(support, count, int(np.count_nonzero(store.counts >= count)), int(np.count_nonzero(pairs >= count)))
         for count, support in supports.items()
     ]

@@ -26,18 +26,10 @@ def take(options: Options, names: Iterable[str]) -> Options:
 
 def check_outputs(options: Options) -> None:
     """No command may write over what it reads, except to extend a store."""
-    inputs = [
-        *options.get("data", ()),
-        *([options["tree"]] if "data" in options and "tree" in options else ()),
-    ]
+    inputs = [*options.get("data", ()), *([options["tree"]] if "data" in options and "tree" in options else ())]
     for output in (options[name] for name in ("output", "plot") if name in options):
-        if any(
-            os.path.isfile(path) and os.path.exists(output) and os.path.samefile(path, output)
-            for path in inputs
-        ):
-            raise OptionError(
-                f"{output} is also an input: write to another file (to extend a store, use `append`)"
-            )
+        if any(os.path.isfile(path) and os.path.exists(output) and os.path.samefile(path, output) for path in inputs):
+            raise OptionError(f"{output} is also an input: write to another file (to extend a store, use `append`)")
 
 
 def _files(names: list[str]) -> list[Path | str]:
@@ -45,9 +37,7 @@ def _files(names: list[str]) -> list[Path | str]:
 
 
 def read_store(options: Options) -> Store:
-    return bitmine.read(
-        _files(options.pop("data")), progress=options.get("progress"), **take(options, READING)
-    )
+    return bitmine.read(_files(options.pop("data")), progress=options.get("progress"), **take(options, READING))
 
 
 def load(options: Options, scored: bool, explained: bool = False) -> tuple[Store, CategoryTree | None]:

@@ -97,10 +97,7 @@ OUTPUT: Flags = {
         "table, csv, jsonl, parquet or fimi (default: by extension, else table or, in a pipe, csv)", "FORMAT"
     ),
     "rows": _number("how many rows a table shows (default: 20, or k)"),
-    "explain": {
-        "help": "add paths, shares, lift, customers and baskets (table or jsonl)",
-        "action": "store_true",
-    },
+    "explain": {"help": "add paths, shares, lift, customers and baskets (table or jsonl)", "action": "store_true"},
 }
 SWEEP: Flags = {
     "min_support": _several("one threshold, or several to sweep", "SHARE"),
@@ -115,9 +112,7 @@ SWEEP: Flags = {
     "plot": _flag("also draw the plots: .png, .svg or .pdf", "FILE"),
 }
 GENERATE: Flags = {
-    "shape": _flag(
-        "of the maximal sets' lengths: decaying (default), symmetric, left-skewed or spike", "SHAPE"
-    ),
+    "shape": _flag("of the maximal sets' lengths: decaying (default), symmetric, left-skewed or spike", "SHAPE"),
     "baskets": _number("default: 10000"),
     "items": _number("default: 1000"),
     "height": _number("of the tree, with the items as its last level (default: 4)"),
@@ -129,10 +124,7 @@ BUILD: Flags = {
     "output": _flag("the store to write", "STORE", required=True),
     "append": {"help": "add to the store instead of replacing it", "action": "store_true"},
 }
-PAGE: Flags = {
-    "output": _flag("the page to write", "FILE", required=True),
-    "title": _flag("of the page", "TEXT"),
-}
+PAGE: Flags = {"output": _flag("the page to write", "FILE", required=True), "title": _flag("of the page", "TEXT")}
 
 _MINER = {"itemsets": SELECTION, "input": READING, "categories": TREE, "running": RUNNING}
 COMMANDS: dict[str, tuple[str, dict[str, Flags]]] = {
@@ -142,15 +134,9 @@ COMMANDS: dict[str, tuple[str, dict[str, Flags]]] = {
     "maximal": ("all maximal frequent itemsets", {**_MINER, "output": OUTPUT}),
     "closed": ("all closed frequent itemsets", {**_MINER, "output": OUTPUT}),
     "frequent": ("all frequent itemsets", {**_MINER, "output": OUTPUT}),
-    "rules": (
-        "association rules",
-        {"rules": RULES, **_MINER, "with --target diverse": TOP, "output": OUTPUT},
-    ),
+    "rules": ("association rules", {"rules": RULES, **_MINER, "with --target diverse": TOP, "output": OUTPUT}),
     "report": ("the top k as a self-contained HTML page", {"output": PAGE, "ranking": TOP, **_MINER}),
-    "compare": (
-        "time strategies and bounds side by side",
-        {"sweep": SWEEP, "input": READING, "categories": TREE},
-    ),
+    "compare": ("time strategies and bounds side by side", {"sweep": SWEEP, "input": READING, "categories": TREE}),
     "generate": ("make synthetic baskets and a category tree", {"data": GENERATE}),
 }
 _SHORT = {"output": ["-o"], "k": ["-k"]}
@@ -167,17 +153,10 @@ def make_parser() -> argparse.ArgumentParser:
     for name, (summary, groups) in COMMANDS.items():
         usage = f"bitmine {name} {'' if name == 'generate' else 'DATA... '}[options]"
         command = commands.add_parser(
-            name,
-            help=summary,
-            description=summary,
-            usage=usage,
-            argument_default=argparse.SUPPRESS,
-            allow_abbrev=False,
+            name, help=summary, description=summary, usage=usage, argument_default=argparse.SUPPRESS, allow_abbrev=False
         )
         if name != "generate":
-            command.add_argument(
-                "data", nargs="+", metavar="DATA", help="a store, data files, or - for standard input"
-            )
+            command.add_argument("data", nargs="+", metavar="DATA", help="a store, data files, or - for standard input")
             command.add_argument("--progress", **_switch("show progress bars (default: on a terminal)"))
         command.add_argument("-q", "--quiet", action="store_true", help="say nothing but warnings and errors")
         for title, flags in groups.items():

@@ -35,9 +35,7 @@ class Printer:
         self._path = None if (path := options.pop("output", None)) == "-" else path
         self.explained = options.pop("explain", False)
         default = "table" if self.explained else default_format()
-        self._format = options.pop("format", None) or (
-            output.format_of(self._path) if self._path else default
-        )
+        self._format = options.pop("format", None) or (output.format_of(self._path) if self._path else default)
         self._unplaced = options.get("unplaced")
         one_of("format", self._format, ("table", "jsonl") if self.explained else output.FORMATS)
         if "rows" in options and self._format != "table":
@@ -53,10 +51,7 @@ class Printer:
             elif self._format == "table":
                 head, total = output.first_rows(tables, empty, self._rows)
                 blocks = [f"{rank}. {each}" for rank, each in enumerate(self._explain(head[: self._rows]), 1)]
-                file.write(
-                    "\n\n".join([*blocks, "\n".join(display.footer(head, total, self._rows))]).encode()
-                    + b"\n"
-                )
+                file.write("\n\n".join([*blocks, "\n".join(display.footer(head, total, self._rows))]).encode() + b"\n")
             else:
                 for chunk in (chunk for table in tables for chunk in table.chunks()):
                     file.writelines(map(_as_json, chunk, self._explain(chunk)))

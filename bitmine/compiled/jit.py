@@ -18,12 +18,7 @@ from bitmine.compiled.pipelines import LongLoops, ShortLoops
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-OPTIONS: dict[str, Any] = {
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "no_rewrites": True,
-    "_nrt": False,
-}
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:

@@ -7,6 +7,7 @@ of a few words they beat a vectorised loop, whose prologue alone costs more than
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -37,12 +38,15 @@ class _Register(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
+def _instruction(definition: Any) -> Callable[..., Any]:
+    """Kernels call it without the first argument, and with values where the definition gets their types."""
+    return intrinsic(definition)
+
+
 def _define(function: Any, instruction: str) -> None:
     cases = {"cases": [_lanes(_lanes, _lanes)]}
     infer_global(function)(type(f"Lanes_{function.__name__}", (ConcreteTemplate,), cases))
-    lower_builtin(function, _LanesType, _LanesType)(
-        lambda _, builder, __, args: getattr(builder, instruction)(*args)
-    )
+    lower_builtin(function, _LanesType, _LanesType)(lambda _, builder, __, args: getattr(builder, instruction)(*args))
 
 
 _define(operator.and_, "and_")
@@ -72,7 +76,7 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -
     return builder.bitcast(builder.gep(array.data, [at]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_instruction
 def load(_: Any, array: Any, at: Any) -> Any:
     """The 64 bytes that begin at `array[at]`."""
 
@@ -82,7 +86,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
     return _lanes(array, types.int64), emit
 
 
-@intrinsic
+@_instruction
 def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
     """Overwrite the 64 bytes that begin at `array[at]`."""
 
@@ -92,13 +96,13 @@ def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
     return types.void(array, types.int64, _lanes), emit
 
 
-@intrinsic
+@_instruction
 def splat(_: Any, word: Any) -> Any:
     """`word` in every lane."""
     return _lanes(types.int64), lambda _, builder, __, args: _broadcast(builder, args[0], LANES)
 
 
-@intrinsic
+@_instruction
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the eight words."""
     return types.int64(_lanes), lambda _, builder, __, args: _call(
@@ -106,20 +110,20 @@ def total(_: Any, lanes: Any) -> Any:
     )
 
 
-@intrinsic
+@_instruction
 def popcount(_: Any, bits: Any) -> Any:
     """The number of set bits in a word, or in each lane."""
     kind, name = (_lanes, "llvm.ctpop.v8i64") if bits == _lanes else (types.int64, "llvm.ctpop.i64")
     return kind(kind), lambda _, builder, __, args: _call(builder, name, args[0].type, args[0])
 
 
-@intrinsic
+@_instruction
 def lowest_bit(_: Any, word: Any) -> Any:
     """The position of the lowest set bit."""
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], cgutils.false_bit)
 
 
-@intrinsic
+@_instruction
 def count_below(_: Any, lanes: Any, limit: Any) -> Any:
     """How many of the sixteen 32-bit numbers in `lanes` are below `limit`."""
 
@@ -131,7 +135,7 @@ def count_below(_: Any, lanes: Any, limit: Any) -> Any:
     return types.int64(_lanes, types.int32), emit
 
 
-@intrinsic
+@_instruction
 def select(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """A choice between two words that no processor could predict, so the compiler must not make it a branch."""
 

@@ -6,13 +6,15 @@ A kernel that pins its state hands its steps one pointer instead, which compiles
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Protocol, TypeVar, cast
 
 from numba.core import cgutils, types
 from numba.core.datamodel import models
 from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, register_model
+
+State = TypeVar("State")
 
 
 class Pinned(types.Type):
@@ -48,6 +50,13 @@ def _read_field(context: Any, builder: Any, pinned: Pinned, pointer: Any, name: 
 
 
 @intrinsic
-def pin(_: Any, state: Any) -> Any:
-    """A reference to `state` that reads like it, valid until the kernel returns."""
+def _pin(_: Any, state: Any) -> Any:
     return Pinned(state)(state), lambda _, builder, __, args: cgutils.alloca_once_value(builder, args[0])
+
+
+class _Pin(Protocol):
+    def __call__(self, state: State) -> State:
+        """A reference to `state` that reads like it, valid until the kernel returns."""
+
+
+pin = cast(_Pin, _pin)

@@ -32,7 +32,10 @@ class _PlainLoops(lowering.Lower):
     def post_lower(self) -> None:
         super().post_lower()
         describe = self.module.add_metadata
-        hints = describe(["llvm.loop.unroll.runtime.disable"]), describe(["llvm.loop.isvectorized", llvm.IntType(32)(1)])
+        hints = (
+            describe(["llvm.loop.unroll.runtime.disable"]),
+            describe(["llvm.loop.isvectorized", llvm.IntType(32)(1)]),
+        )
         loop = describe([self.function.name])
         loop.operands = (loop, *hints)  # LLVM wants a loop's description to begin with itself
         for block in self.function.blocks:
@@ -55,7 +58,8 @@ class LongLoops(compiler.CompilerBase):
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(UnsignedIndices, typed_passes.NoPythonSupportedFeatureValidation)
         pipeline.passes = [
-            (self.lowering_pass if kind is typed_passes.NativeLowering else kind, about) for kind, about in pipeline.passes
+            (self.lowering_pass if kind is typed_passes.NativeLowering else kind, about)
+            for kind, about in pipeline.passes
         ]
         pipeline.finalize()
         return [pipeline]

@@ -33,6 +33,7 @@ class Ranker(NamedTuple):
     nodes: Array  # each item's ancestor at each level
     seen: Array  # for each node, when it was last met
     levels: Array  # a LEVEL for each, and one for the items themselves
+    bounds: Array  # of the surveyed node, by the level of one more merge; negative until computed
     best: Array  # the KEYs of the best sets: a heap of k places, worst first
     state: Array
 
@@ -42,6 +43,7 @@ def new_ranker(nodes: Array, k: int) -> Ranker:
         nodes=nodes,
         seen=np.zeros(nodes.max(initial=0) + 1, np.int64),
         levels=np.zeros(nodes.shape[1] + 1, LEVEL),
+        bounds=np.empty(nodes.shape[1] + 1),
         best=np.empty(k, KEY),
         state=np.zeros(1, STATE),
     )
@@ -68,9 +70,9 @@ def survey(ranker: Ranker, items: Array, chosen: int, size: int) -> None:
             seen[node] = max(seen[node], tick + (at < chosen))
             if at < chosen:
                 ranker.levels[level].chosen = groups
-        ranker.levels[level].all = groups
+        ranker.levels[level].all, ranker.bounds[level + 1] = groups, -1
     ranker.levels[depth].chosen = chosen
-    ranker.levels[depth].all = size
+    ranker.levels[depth].all, ranker.bounds[0] = size, -1
 
 
 @step
@@ -121,6 +123,19 @@ def clears_bar(ranker: Ranker, score: float, length: int, count: int) -> bool:
 
 
 @step
+def may_reach(ranker: Ranker, score: float) -> bool:
+    """As `clears_bar`, by the score alone, as Wu compares."""
+    return clears_bar(ranker, score, UNLIMITED, UNLIMITED)
+
+
+@step
+def breadth_needed(ranker: Ranker) -> int:
+    """The fewest top categories that a set must span to clear the bar: once that is at 1, one for each item."""
+    kept = ranker.state[0].kept
+    return ranker.best[0].length if kept > 0 and kept == len(ranker.best) and ranker.best[0].score == 1 else 0
+
+
+@step
 def _put(key: Any, score: float, length: int, count: int) -> None:
     key.score, key.length, key.count = score, length, count
 
@@ -149,9 +164,7 @@ def raise_bar(ranker: Ranker, score: float, length: int, count: int) -> None:
 
 
 @kernel
-def bound_all(
-    shared: Ranker, offsets: Array, items: Array, chosen: Array, keys: Array, margins: Array
-) -> None:
+def bound_all(shared: Ranker, offsets: Array, items: Array, chosen: Array, keys: Array, margins: Array) -> None:
     """Bound many nodes. Each is a run of `items` that begins with its `chosen` ones."""
     ranker, run = pin(shared), 0
     while run < len(keys):
@@ -161,9 +174,7 @@ def bound_all(
         run += 1
 
 
-def bounds_of(
-    nodes: Array, offsets: Array, items: Array, chosen: Array, counts: Array
-) -> tuple[Array, Array]:
+def bounds_of(nodes: Array, offsets: Array, items: Array, chosen: Array, counts: Array) -> tuple[Array, Array]:
     """The KEY that bounds each node, and its margin."""
     keys, margins = np.empty(len(counts), KEY), np.empty(len(counts))
     keys["count"] = counts

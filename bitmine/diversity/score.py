@@ -13,8 +13,6 @@ def level_shares(nodes: Array) -> list[Fraction]:
     size, levels = nodes.shape
     groups = [*(len(set(ancestors)) for ancestors in nodes.T.tolist()), size]
     return [
-        Fraction(2 * (levels - level) * (above - 1), levels * (levels + 1) * (below - 1))
-        if above > 1
-        else Fraction(0)
+        Fraction(2 * (levels - level) * (above - 1), levels * (levels + 1) * (below - 1)) if above > 1 else Fraction(0)
         for level, (above, below) in enumerate(pairwise(groups))
     ]

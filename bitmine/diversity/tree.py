@@ -79,9 +79,7 @@ class CategoryTree:
         """The tree above `level`, whose items are that level's categories."""
         number = self.level_number(level)
         if number == 1:
-            raise OptionError(
-                "level 1 can be mined but not scored, as nothing is above it: use a deeper level"
-            )
+            raise OptionError("level 1 can be mined but not scored, as nothing is above it: use a deeper level")
         paths: dict[Label, Path] = {label: node[:-1] for node, label in self._labels_at(number).items()}
         return CategoryTree(paths, self.levels, depth=number - 1)
 
@@ -90,10 +88,7 @@ class CategoryTree:
         number = self.level_number(level)
         self.place(items, unplaced)
         labels = self._labels_at(number)
-        by_path = [
-            None if unplaced == "drop" else UNPLACED,
-            *(labels[path[:number]] for path in self._paths[1:]),
-        ]
+        by_path = [None if unplaced == "drop" else UNPLACED, *(labels[path[:number]] for path in self._paths[1:])]
         return [by_path[path] for path in self._numbers(items)]
 
     def place(self, items: Sequence[Any], unplaced: str, kind: str = "item") -> tuple[Array, Array]:
@@ -157,9 +152,7 @@ class CategoryTree:
         if matches:
             paths = a_few([spell(node) for node in matches])
             raise OptionError(f"several categories are called {text!r}: give one of the paths {paths}")
-        raise unknown(
-            "category", text, (spell(node) if ">" in text else node[-1] for node in nodes if node[-1])
-        )
+        raise unknown("category", text, (spell(node) if ">" in text else node[-1] for node in nodes if node[-1]))
 
 
 def trim(path: Path) -> Path:

@@ -59,9 +59,7 @@ def separator_of(file: File, reading: Reading, wanted: Sequence[Any], ragged: bo
     naming = [each for each in present if wanted and row_naming(parsed[each], wanted) is not None]
     fitting = naming or [each for each in present if not ragged and _is_rectangular(parsed[each])]
     if len(fitting) != 1:
-        raise DataError(
-            f"{file.name}: the separator could be any of {a_few(fitting or present)}: set `separator`"
-        )
+        raise DataError(f"{file.name}: the separator could be any of {a_few(fitting or present)}: set `separator`")
     return fitting[0]
 
 

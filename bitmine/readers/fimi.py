@@ -84,6 +84,4 @@ def _plain_integers(chunk: str) -> tuple[Column, Array] | None:
     widths = 1 + (10 ** np.arange(1, 18)).searchsorted(labels, "right")
     if widths @ uses != len(digits):
         return None
-    return Column(codes.astype(np.int32, copy=False), labels.tolist()), np.diff(
-        np.flatnonzero(ends), prepend=-1
-    ) - 1
+    return Column(codes.astype(np.int32, copy=False), labels.tolist()), np.diff(np.flatnonzero(ends), prepend=-1) - 1

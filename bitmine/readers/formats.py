@@ -21,9 +21,7 @@ _ARFF_DATE = re.compile(r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.
 
 
 def format_of(file: File) -> str:
-    if file.extension in (".parquet", ".pq") or (
-        file.extension in ("-", "") and file.starts_with(b"PAR1\x15")
-    ):
+    if file.extension in (".parquet", ".pq") or (file.extension in ("-", "") and file.starts_with(b"PAR1\x15")):
         return "Parquet"
     return "Excel" if file.extension in _WORKBOOKS else "ARFF" if file.extension == ".arff" else "text"
 
@@ -86,9 +84,7 @@ def _cells_of(book: Any, name: str, has_merges: bool) -> list[list[Any]]:
 
 
 def _sheet_name(names: list[str], sheet: str | int) -> str:
-    choices = {str(number): name for number, name in enumerate(names, 1)} | {
-        plain(name): name for name in names
-    }
+    choices = {str(number): name for number, name in enumerate(names, 1)} | {plain(name): name for name in names}
     if plain(sheet) not in choices:
         raise unknown("sheet", sheet, names)
     return choices[plain(sheet)]
@@ -102,11 +98,7 @@ def _arff(file: File, reading: Reading) -> Grid:
     def counted() -> Iterator[str]:
         nonlocal line
         for line, text in enumerate(file.lines(reading), 1):  # noqa: B007
-            yield (
-                _ARFF_DATE.sub(r"\1string", _ARFF_COMMENT.sub(r"\1", text))
-                if "%" in text or "@" in text
-                else text
-            )
+            yield (_ARFF_DATE.sub(r"\1string", _ARFF_COMMENT.sub(r"\1", text)) if "%" in text or "@" in text else text)
 
     def parsed() -> Iterator[Any]:
         try:
@@ -116,9 +108,7 @@ def _arff(file: File, reading: Reading) -> Grid:
         except DataError:
             raise
         except (arff.ArffException, ValueError) as error:
-            raise DataError(
-                f"{file.name}, line {line}: not valid ARFF ({type(error).__name__}): mend it"
-            ) from error
+            raise DataError(f"{file.name}, line {line}: not valid ARFF ({type(error).__name__}): mend it") from error
 
     rows = parsed()
     return Grid(file.name, next(rows), rows, from_text=False, ragged=False)

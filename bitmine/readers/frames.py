@@ -48,9 +48,7 @@ class Frame(Table):
         try:
             return coded(*self._factorised(position))
         except (TypeError, NotImplementedError) as error:
-            raise DataError(
-                f"the column {self.names[position]!r} must hold text or numbers ({error})"
-            ) from error
+            raise DataError(f"the column {self.names[position]!r} must hold text or numbers ({error})") from error
 
     def _types(self) -> Sequence[Any]:
         return self.frame.dtypes
@@ -121,9 +119,7 @@ def ones_of(matrix: Any) -> tuple[Array, Array]:
         rows, columns = (minor, major) if by_column else (major, minor)
         values = flat[places]
     else:
-        raise DataError(
-            'the matrix holds no numbers: if each row lists a basket\'s items, set `layout` "baskets"'
-        )
+        raise DataError('the matrix holds no numbers: if each row lists a basket\'s items, set `layout` "baskets"')
     ones = values == 1
     if ones.all():
         return rows, columns

@@ -20,9 +20,7 @@ BLOCK_CELLS = 1 << 19
 class Grid(Table):
     header_line = 0
 
-    def __init__(
-        self, name: str, names: list[Any], rows: Iterator[Row], from_text: bool, ragged: bool
-    ) -> None:
+    def __init__(self, name: str, names: list[Any], rows: Iterator[Row], from_text: bool, ragged: bool) -> None:
         self.name, self.names, self.from_text = name, names, from_text
         self._rows, self._ragged = rows, ragged
 
@@ -102,16 +100,12 @@ def find_header(
     below = [list(map(plain, row)) for row in rows[first + 1 :]]
     if kind == "tree":  # a category comes up again, and no column is called by a number
         again = set(chain.from_iterable(below))
-        looks_like_data = cells[0].removesuffix(".0").isdigit() or any(
-            cell in again for cell in cells if cell
-        )
+        looks_like_data = cells[0].removesuffix(".0").isdigit() or any(cell in again for cell in cells if cell)
         if not looks_like_data:
             return first
         doubtful = first > 0 or (not cells[0].removesuffix(".0").isdigit() and not again & set(cells[1:2]))
     else:
-        recurring = sum(
-            any(row[at : at + 1] == [cell] for row in below) for at, cell in enumerate(cells) if cell
-        )
+        recurring = sum(any(row[at : at + 1] == [cell] for row in below) for at, cell in enumerate(cells) if cell)
         if not recurring:
             return first
         doubtful = first > 0 or 2 * recurring <= len(cells)

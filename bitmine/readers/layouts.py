@@ -57,9 +57,7 @@ def from_matrix(matrix: Any, labels: Sequence[Any] | None) -> Store:
     if labels is not None:
         return build(size, rows, coded(columns, _distinct_names(labels)))
     used = np.unique(columns) if width > len(columns) else np.arange(width)
-    return build(
-        size, rows, Column(used.searchsorted(columns) if len(used) < width else columns, used.tolist())
-    )
+    return build(size, rows, Column(used.searchsorted(columns) if len(used) < width else columns, used.tolist()))
 
 
 def from_table(table: Table, layout: str, reading: Reading) -> Store:
@@ -88,11 +86,7 @@ def _from_lines(table: Table, reading: Reading) -> Store:
     del columns
     if (keys.codes == BLANK).any() or (items.codes == BLANK).any():
         no_key, no_item = keys.codes == BLANK, items.codes == BLANK
-        reasons = {
-            EMPTY: no_key & no_item,
-            "without a basket": no_key > no_item,
-            "without an item": no_item > no_key,
-        }
+        reasons = {EMPTY: no_key & no_item, "without a basket": no_key > no_item, "without an item": no_item > no_key}
         reading.left_out.update({reason: int(rows.sum()) for reason, rows in reasons.items()})
         keys, items, *customers = (column.take(~(no_key | no_item)) for column in (keys, items, *customers))
     return _keyed(keys, keys.codes, items, customers)
@@ -100,13 +94,9 @@ def _from_lines(table: Table, reading: Reading) -> Store:
 
 def _without_headers(columns: list[Column], names: Sequence[str], reading: Reading) -> list[Column]:
     """Files that were joined end to end repeat their header."""
-    if reading.header is False or not all(
-        name in column.labels for name, column in zip(names, columns, strict=True)
-    ):
+    if reading.header is False or not all(name in column.labels for name, column in zip(names, columns, strict=True)):
         return columns
-    headers = np.logical_and.reduce(
-        [c.codes == c.labels.index(name) for name, c in zip(names, columns, strict=True)]
-    )
+    headers = np.logical_and.reduce([c.codes == c.labels.index(name) for name, c in zip(names, columns, strict=True)])
     reading.left_out["repeating the header"] += int(headers.sum())
     kept = (column.take(~headers) for column in columns)
     return [coded(column.codes, column.labels, from_text=True) for column in kept]
@@ -125,9 +115,7 @@ def _from_rows(table: Table, layout: str, reading: Reading) -> Store:
     if layout != "baskets":
         positions = [at for at in positions if at or table.names[at] not in _INDEX_NAMES]
         _distinct_names([table.names[at] for at in positions if table.names[at] != ""])
-    items_of: ItemsOf = {"onehot": _ticked, "table": _categorical, "baskets": lambda _, cells, __: cells}[
-        layout
-    ]
+    items_of: ItemsOf = {"onehot": _ticked, "table": _categorical, "baskets": lambda _, cells, __: cells}[layout]
     size, rows, found, details = 0, [np.empty(0, np.int64)], [], []
     for block in table.blocks([*named, *positions]):
         details.append(list(islice(block.columns, len(named))))
@@ -149,9 +137,7 @@ def _identified(size: int, rows: Array, items: Column, named: list[Column], read
         return build(size, rows, items, Baskets((), named[0] if named else None))
     keys = zipped(named[: len(reading.basket)])
     for row in np.flatnonzero(keys.codes == BLANK)[:1]:
-        raise DataError(
-            f"basket {row + 1:,} has no id in the `basket` column: fill it in, or leave `basket` out"
-        )
+        raise DataError(f"basket {row + 1:,} has no id in the `basket` column: fill it in, or leave `basket` out")
     return _keyed(keys, keys.codes[rows], items, named[len(reading.basket) :])
 
 

@@ -78,9 +78,7 @@ def _read(source: Any, reading: Reading) -> tuple[Store, str]:
         return layouts.from_matrix(source, reading.columns), "a matrix as onehot"
     reading.refuse("a list of baskets", "columns", *(() if reading.layout == "baskets" else ("layout",)))
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
-        raise DataError(
-            f"can't read a {type(source).__name__}: give a file, a list of baskets, a frame or a matrix"
-        )
+        raise DataError(f"can't read a {type(source).__name__}: give a file, a list of baskets, a frame or a matrix")
     if frames.libraries_of(source) & {"polars", "pyarrow"}:
         source = source.to_pylist() if hasattr(source, "to_pylist") else list(source)
     return layouts.from_baskets(source), "baskets"
@@ -88,16 +86,16 @@ def _read(source: Any, reading: Reading) -> tuple[Store, str]:
 
 def _read_files(sources: Sequence[Any], reading: Reading) -> tuple[Store, str]:
     reading.refuse("a file", "columns")
-    stores, kinds = [], {}
+    stores, kinds = [], []
     for source in sources:
         with opened(source) as file:
             store, kind = _read_file(file, reading)
         stores.append(store)
-        kinds[kind] = None
-    if list(kinds) == ["a store"]:
+        kinds += [] if kind in kinds else [kind]
+    if kinds == ["a store"]:
         reading.refuse("a store", "layout", *_COLUMN_OPTIONS, *_FILE_OPTIONS)
     name = file.name if len(sources) == 1 else plural(len(sources), "file")
-    if not any(map(len, stores)) and list(kinds) != ["a store"]:
+    if not any(map(len, stores)) and kinds != ["a store"]:
         raise DataError(f"found no baskets in {name}: check the file, and the columns named")
     return merged(stores), f"{name} as {' and '.join(kinds)}"
 
@@ -108,9 +106,7 @@ def _read_file(file: File, reading: Reading) -> tuple[Store, str]:
             return from_bytes(file.path.read_bytes(), file.name), "a store"
     format = formats.format_of(file)
     layout = _layout(reading) or ("table" if format == "ARFF" else None)
-    if layout == "fimi" or (
-        layout is None and format == "text" and file.extension in (".dat", ".txt", ".fimi", "-")
-    ):
+    if layout == "fimi" or (layout is None and format == "text" and file.extension in (".dat", ".txt", ".fimi", "-")):
         reading.refuse("the fimi layout", *_COLUMN_OPTIONS, "header", "separator", "sheet")
         try:
             return read_fimi(file, reading), "fimi"

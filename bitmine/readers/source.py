@@ -19,7 +19,7 @@ from bitmine.errors import DataError, OptionError
 from bitmine.readers.options import Reading
 from bitmine.terminal import progress_bar, wants_progress
 
-CHUNK = 1 << 22  # characters
+CHUNK = 1 << 20  # characters
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
@@ -67,9 +67,7 @@ class File:
         with closing(self.chunks(reading, 1 << 16)) as chunks:  # type: ignore[type-var]
             text = next(chunks, "")
         if text.count("\0") > len(text) // 8:
-            raise DataError(
-                f"{self.name} holds zero bytes: if it is text, give its `encoding`, such as utf-16"
-            )
+            raise DataError(f"{self.name} holds zero bytes: if it is text, give its `encoding`, such as utf-16")
         return text
 
 
@@ -87,9 +85,7 @@ def is_file(source: Any) -> bool:
 
 def are_files(source: Any) -> bool:
     """A list of words is a mistaken basket, unless they name files."""
-    if not isinstance(source, list | tuple) or not all(
-        isinstance(each, str | os.PathLike) for each in source
-    ):
+    if not isinstance(source, list | tuple) or not all(isinstance(each, str | os.PathLike) for each in source):
         return False
     return any(not isinstance(each, str) or os.path.exists(each) or each == "-" for each in source[:100])
 

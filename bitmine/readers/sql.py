@@ -30,9 +30,7 @@ MOST_BLANK_ROWS = 1_000_000  # rows of only white space, which DuckDB rejects an
 class SqlTable(Table):
     """The view `source`, whose columns are c0, c1 and so on."""
 
-    def __init__(
-        self, db: Any, name: str, names: list[Any], reading: Reading, from_text: bool, ordered: bool
-    ) -> None:
+    def __init__(self, db: Any, name: str, names: list[Any], reading: Reading, from_text: bool, ordered: bool) -> None:
         self.name, self.names, self.from_text = name, names, from_text
         self._db, self._reading, self._ordered = db, reading, ordered
         self.rejected = 0
@@ -65,9 +63,7 @@ class SqlTable(Table):
     def _number_labels(self, position: int) -> int:
         """Number the distinct values as their labels will sort, and return the number of rows."""
         db = self._db
-        db.execute(
-            f"CREATE TABLE seen AS SELECT c{position} AS label, count(*) AS uses FROM source GROUP BY 1"
-        )
+        db.execute(f"CREATE TABLE seen AS SELECT c{position} AS label, count(*) AS uses FROM source GROUP BY 1")
         if self.from_text:
             self._check_rejects()
         integer = f"regexp_full_match(label, '{PLAIN_INTEGER.pattern}')" if self.from_text else "false"
@@ -80,9 +76,7 @@ class SqlTable(Table):
         return size or 0
 
     def _check_rejects(self) -> None:
-        rejects = self._db.sql(
-            "SELECT DISTINCT ON (line) line, csv_line, error_message FROM reject_errors ORDER BY 1"
-        )
+        rejects = self._db.sql("SELECT DISTINCT ON (line) line, csv_line, error_message FROM reject_errors ORDER BY 1")
         rows = rejects.fetchall()
         for number, (line, text, message) in enumerate(rows, 1):
             if text.strip(' \t\n",;|') or number == MOST_BLANK_ROWS:
@@ -96,9 +90,7 @@ class SqlTable(Table):
         fields = ", ".join(f"coalesce(labels{at}.code, {BLANK})" for at in positions)
         joins = " ".join(f"LEFT JOIN labels{at} ON c{at} = labels{at}.label" for at in positions)
         codes, done = [np.empty(size, np.int32) for _ in positions], 0
-        with progress_bar(
-            self._reading.progress, desc="coding", total=size, unit=" lines", unit_scale=True
-        ) as bar:
+        with progress_bar(self._reading.progress, desc="coding", total=size, unit=" lines", unit_scale=True) as bar:
             for batch in RecordBatchReader.from_arrow(self._db.sql(f"SELECT {fields} FROM source {joins}")):
                 for array, column in zip(codes, batch.columns, strict=True):
                     array[done : done + batch.num_rows] = column.to_numpy()
@@ -167,9 +159,7 @@ def _database(file: File) -> Iterator[tuple[Any, Path]]:
         }
         try:
             with duckdb.connect(config=config) as db:
-                db.execute(
-                    "SET enable_progress_bar = false; SET threads = least(current_setting('threads'), 8)"
-                )
+                db.execute("SET enable_progress_bar = false; SET threads = least(current_setting('threads'), 8)")
                 yield db, folder
         except DataError:
             raise
@@ -178,9 +168,7 @@ def _database(file: File) -> Iterator[tuple[Any, Path]]:
                 raise KeyboardInterrupt from None
             if not isinstance(error, duckdb.Error):
                 raise
-            raise DataError(
-                f"can't read {file.name} ({str(error).splitlines()[0]}): check the file"
-            ) from error
+            raise DataError(f"can't read {file.name} ({str(error).splitlines()[0]}): check the file") from error
 
 
 def _path(path: Path) -> str:

@@ -73,16 +73,13 @@ def as_tree(tree: Any) -> CategoryTree:
 def _from_mapping(mapping: Mapping[Any, Any], shape: _Shape) -> CategoryTree:
     """Here `levels` names the levels, and `name` is a mapping of item to display name."""
     if shape.item is not None or shape.path is not None or not isinstance(shape.name, Mapping | None):
-        raise OptionError(
-            "a mapping has no columns: leave out `item` and `path`, and give `name` as a mapping"
-        )
+        raise OptionError("a mapping has no columns: leave out `item` and `path`, and give `name` as a mapping")
     items = column_of(mapping).cells()
     if shape.edges:
         paths = _climb(items, list(map(label_of, mapping.values())))
     else:
         cells = (
-            _split(path, shape) if isinstance(path, str) else map(_text, listed(path))
-            for path in mapping.values()
+            _split(path, shape) if isinstance(path, str) else map(_text, listed(path)) for path in mapping.values()
         )
         paths = _one_path_each(items, map(tuple, cells))
     return CategoryTree(paths, list(map(str, shape.levels or ())), shape.name)
@@ -116,9 +113,7 @@ def _from_parts(parts: Sequence[_Part], shape: _Shape) -> CategoryTree:
     items, categories = columns[0].cells(), columns[1 : 1 + len(levels)]
     texts = [Column(column.codes, list(map(str, column.labels))).cells("") for column in categories]
     titles = zip(items, columns[-1].cells(), strict=True) if shape.name is not None else ()
-    names = {
-        item: str(title) for item, title in sorted(titles, key=str) if item is not None and title is not None
-    }
+    names = {item: str(title) for item, title in sorted(titles, key=str) if item is not None and title is not None}
     if shape.edges:
         return CategoryTree(_climb(items, categories[0].cells()), names=names)
     unsaid = shape.levels is None and shape.path is None and len(levels) == 1
@@ -141,9 +136,7 @@ def _positions(table: Table, shape: _Shape) -> tuple[int, list[int], list[int]]:
     item = table.find(shape.item) if shape.item is not None else others[0] if others else 0
     levels = levels or [at for at in others if at != item]
     if not levels or (shape.edges and len(levels) > 1):
-        needed = (
-            "a child and a parent column" if shape.edges else "an item column and a column for each level"
-        )
+        needed = "a child and a parent column" if shape.edges else "an item column and a column for each level"
         raise DataError(f"{table.name} has the columns {a_few(table.names)}, and a tree needs {needed}")
     return item, levels, name
 
@@ -154,9 +147,7 @@ def _distinct_rows(columns: list[Column]) -> list[Column]:
     sample = np.zeros(len(columns[0].labels) + 1, np.int64)
     sample[items] = rows = np.arange(len(items))
     sample = sample[items]
-    kept = np.logical_or.reduce(
-        [sample == rows, *(column.codes != column.codes[sample] for column in columns[1:])]
-    )
+    kept = np.logical_or.reduce([sample == rows, *(column.codes != column.codes[sample] for column in columns[1:])])
     return [Column(column.codes[kept], column.labels) for column in columns]
 
 
@@ -193,8 +184,7 @@ def _climb(children: Sequence[Label | None], parents: Sequence[Label | None]) ->
                 raise DataError(f"{child!r} is on two paths, under {known!r} and under {parent!r}: keep one")
     inner = set(parent_of.values())
     paths = {
-        label: _ancestry(node if node in inner else parent_of.get(node), parent_of)
-        for node, label in labels.items()
+        label: _ancestry(node if node in inner else parent_of.get(node), parent_of) for node, label in labels.items()
     }
     # A sole node without a parent is the root itself, unless that would leave no level.
     rooted = len(labels.keys() - parent_of.keys()) == 1 and any(len(path) > 1 for path in paths.values())
@@ -208,9 +198,7 @@ def _ancestry(node: Label | None, parent_of: Mapping[Label, Label]) -> Path:
             cycle = " > ".join(map(str, [node, *reversed(path[path.index(node) :])]))
             raise DataError(f"the edges form a cycle, {cycle}: remove one of them")
         if len(path) > MAX_LEVELS + 1:
-            raise DataError(
-                f"the tree above {path[0]!r} is past the limit of {MAX_LEVELS} levels, or has a cycle"
-            )
+            raise DataError(f"the tree above {path[0]!r} is past the limit of {MAX_LEVELS} levels, or has a cycle")
         path.append(node)
         node = parent_of.get(node)
     return tuple(map(str, reversed(path)))

@@ -19,7 +19,7 @@ def arrow_stream(tables: Iterable[Table[Any]], empty: Table[Any]) -> arrow.Recor
     """`empty` has the columns, for there may be no table."""
     labels = _labels(empty.store)
     batches = (_record_batch(chunk, labels) for table in tables for chunk in table.chunks())
-    return arrow.RecordBatchReader.from_batches(_record_batch(empty, labels).schema, batches)  # type: ignore[arg-type]
+    return arrow.RecordBatchReader.from_batches(_record_batch(empty, labels).schema, batches)
 
 
 def write_parquet(tables: Iterable[Table[Any]], empty: Table[Any], file: BinaryIO) -> None:
@@ -44,15 +44,11 @@ def write_parquet(tables: Iterable[Table[Any]], empty: Table[Any], file: BinaryI
 
 
 def _labels(store: Store) -> arrow.Array:
-    kind = (
-        arrow.DataType.int64() if store.items and isinstance(store.items[0], int) else arrow.DataType.string()
-    )
+    kind = arrow.DataType.int64() if store.items and isinstance(store.items[0], int) else arrow.DataType.string()
     try:
         return arrow.Array(list(store.items), kind)
     except (OverflowError, UnicodeError) as error:
-        raise DataError(
-            f"Arrow can't hold one of the labels ({error}): use jsonl, csv or to_pandas"
-        ) from error
+        raise DataError(f"Arrow can't hold one of the labels ({error}): use jsonl, csv or to_pandas") from error
 
 
 def _record_batch(table: Table[Any], labels: arrow.Array) -> arrow.RecordBatch:

@@ -10,13 +10,7 @@ from bitmine.search.batch import Batch
 from bitmine.terminal import aligned_rows, plural, printable
 
 ROWS = 20
-_NUMBERS = {
-    "count": "{:,}",
-    "support": "{:.3%}",
-    "score": "{:.4f}",
-    "confidence": "{:.3f}",
-    "lift": "{:,.2f}",
-}
+_NUMBERS = {"count": "{:,}", "support": "{:.3%}", "score": "{:.4f}", "confidence": "{:.3f}", "lift": "{:,.2f}"}
 
 
 def as_text(table: Table[Any], total: int, rows: int = ROWS) -> str:
@@ -31,9 +25,7 @@ def as_html(table: Table[Any]) -> str:
     def row(tag: str, cells: list[str]) -> str:
         sides = ("right" if at < numbers else "left" for at in range(len(cells)))
         pairs = zip(sides, cells, strict=True)
-        return "<tr>" + "".join(
-            f'<{tag} style="text-align:{side}">{escape(text)}</{tag}>' for side, text in pairs
-        )
+        return "<tr>" + "".join(f'<{tag} style="text-align:{side}">{escape(text)}</{tag}>' for side, text in pairs)
 
     rows = "".join(row("td", cells) for cells in body)
     notes = "<br>".join(map(escape, footer(table, len(table), ROWS)))

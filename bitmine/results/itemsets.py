@@ -63,14 +63,10 @@ class Itemsets(Table[Itemset]):
     def notes(self) -> list[str]:
         if self.ceiling is not None:
             return [f"stopped at a limit: a set with a score up to {self.ceiling:.4g} could be missing"]
-        return (
-            [self.hint] if self.hint else [] if self.complete else ["a part of the answer: there may be more"]
-        )
+        return [self.hint] if self.hint else [] if self.complete else ["a part of the answer: there may be more"]
 
     def _take(self, rows: Array | slice) -> Itemsets:
-        return replace(
-            self, sets=self.sets.take(rows), scores=None if self.scores is None else self.scores[rows]
-        )
+        return replace(self, sets=self.sets.take(rows), scores=None if self.scores is None else self.scores[rows])
 
     def _row(self, *cells: Any) -> Itemset:
         return Itemset(*cells)

@@ -15,30 +15,18 @@ from bitmine.results.table import Table
 from bitmine.search.batch import Batch
 
 FORMATS = ("table", "csv", "jsonl", "parquet", "fimi")
-_BY_EXTENSION = {
-    **{f".{name}": name for name in FORMATS},
-    ".ndjson": "jsonl",
-    ".dat": "fimi",
-    ".txt": "csv",
-    "": "csv",
-}
+_BY_EXTENSION = {**{f".{name}": name for name in FORMATS}, ".ndjson": "jsonl", ".dat": "fimi", ".txt": "csv", "": "csv"}
 
 
 def format_of(path: files.FilePath) -> str:
     extension = Path(path).suffix.lower()
     if extension not in _BY_EXTENSION:
-        raise OptionError(
-            f"can't write a {extension} file: use .csv, .jsonl, .parquet or .fimi, or give `format`"
-        )
+        raise OptionError(f"can't write a {extension} file: use .csv, .jsonl, .parquet or .fimi, or give `format`")
     return _BY_EXTENSION[extension]
 
 
 def save(
-    tables: Iterable[Table[Any]],
-    empty: Table[Any],
-    path: files.FilePath,
-    format: str | None,
-    rows: int = display.ROWS,
+    tables: Iterable[Table[Any]], empty: Table[Any], path: files.FilePath, format: str | None, rows: int = display.ROWS
 ) -> None:
     format = format or format_of(path)
     with files.replacing(path) as file:

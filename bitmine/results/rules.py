@@ -80,10 +80,7 @@ class Rules(Table[Rule]):
 
     def _take(self, rows: Array | slice) -> Rules:
         return replace(
-            self,
-            antecedents=self.antecedents[rows],
-            consequents=self.consequents[rows],
-            counts=self.counts[rows],
+            self, antecedents=self.antecedents[rows], consequents=self.consequents[rows], counts=self.counts[rows]
         )
 
     def _row(self, *cells: Any) -> Rule:

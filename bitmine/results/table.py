@@ -88,9 +88,7 @@ class Table(ABC, Generic[Row]):
             import pandas
         return pandas.DataFrame(
             {
-                name: pandas.Series(self._cells(column, list), dtype=object)
-                if isinstance(column, Batch)
-                else column
+                name: pandas.Series(self._cells(column, list), dtype=object) if isinstance(column, Batch) else column
                 for name, column in self.columns().items()
             }
         )
@@ -117,9 +115,7 @@ class Table(ABC, Generic[Row]):
         return arrow_stream([self], self[:0])
 
     def _cells(self, column: Batch | Array, container: Any) -> list[Any]:
-        return (
-            item_lists(column, self.store.labels, container) if isinstance(column, Batch) else column.tolist()
-        )
+        return item_lists(column, self.store.labels, container) if isinstance(column, Batch) else column.tolist()
 
 
 def item_lists(sets: Batch, labels: Array, container: Any) -> list[Any]:

@@ -99,9 +99,7 @@ class _Speller:
 
 def _pieces(strings: Sequence[bytes]) -> Pieces:
     offsets = offsets_of(list(map(len, strings)))
-    return Pieces(
-        np.frombuffer(bytearray().join([*strings, bytes(SLACK)]), np.uint8), offsets[:-1], offsets[1:]
-    )
+    return Pieces(np.frombuffer(bytearray().join([*strings, bytes(SLACK)]), np.uint8), offsets[:-1], offsets[1:])
 
 
 def _lines(literals: list[bytes], columns: list[Pieces]) -> Array:

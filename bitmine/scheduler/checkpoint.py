@@ -43,15 +43,11 @@ def open_checkpoint(path: files.FilePath, query: Query) -> Iterator[Checkpoint]:
             folder.mkdir(parents=True, exist_ok=True)
             names = os.listdir(folder)
             if "state.json" not in names and not all(name.startswith(_OURS) for name in names):
-                raise OptionError(
-                    f"{folder} holds other files, and is no checkpoint: name a new or empty folder"
-                )
+                raise OptionError(f"{folder} holds other files, and is no checkpoint: name a new or empty folder")
             try:
                 cleanup.enter_context(filelock.FileLock(folder / "lock", blocking=False))
             except filelock.Timeout as error:
-                raise OptionError(
-                    f"another run is using the checkpoint {folder}: wait for it to end"
-                ) from error
+                raise OptionError(f"another run is using the checkpoint {folder}: wait for it to end") from error
             checkpoint = Checkpoint(folder, cleanup.enter_context(open(folder / "sets.bin", "a+b", 0)), query)
         yield checkpoint
 
@@ -59,11 +55,7 @@ def open_checkpoint(path: files.FilePath, query: Query) -> Iterator[Checkpoint]:
 class Checkpoint:
     def __init__(self, folder: Path, log: BinaryIO, query: Query) -> None:
         self._folder, self._log = folder, log
-        self._identity = {
-            "version": VERSION,
-            "data": query.store.fingerprint,
-            "parameters": query.fingerprint(),
-        }
+        self._identity = {"version": VERSION, "data": query.store.fingerprint, "parameters": query.fingerprint()}
         self._size = self._crc = self.sets = 0
         self._due = time.monotonic() + SAVE_SECONDS
         self.tasks: list[Task] | None = None  # None until the search has begun
@@ -78,11 +70,10 @@ class Checkpoint:
     def append(self, found: Batch) -> None:
         if len(found):
             columns = found.arrays
-            frame = _FRAME.pack(
-                len(found.members), len(found), *(array.dtype.str.encode() for array in columns)
-            )
-            for piece in (frame, *(array.data.cast("B") for array in columns)):
-                self._write(piece)
+            frame = _FRAME.pack(len(found.members), len(found), *(array.dtype.str.encode() for array in columns))
+            self._write(frame)
+            for array in columns:
+                self._write(array.data.cast("B"))
             self.sets += len(found)
 
     def save_if_due(self, tasks: Callable[[], list[Task]], stats: Stats) -> None:
@@ -97,7 +88,7 @@ class Checkpoint:
         state = {
             **self._identity,
             "log": (self._size, self._crc, self.sets),
-            "tasks": tasks and [asdict(task) for task in tasks],
+            "tasks": None if tasks is None else [asdict(task) for task in tasks],
             "stats": astuple(stats),
         }
         with files.replacing(self._folder / "state.json") as file:
@@ -123,16 +114,10 @@ class Checkpoint:
         if text != _sealed(body):
             raise self._damaged("state.json fails its checksum")
         state: dict[str, Any] = orjson.loads(body)
-        others = {
-            "version": "another version of bitmine",
-            "data": "other data",
-            "parameters": "other parameters",
-        }
+        others = {"version": "another version of bitmine", "data": "other data", "parameters": "other parameters"}
         for key, other in others.items():
             if state[key] != self._identity[key]:
-                raise OptionError(
-                    f"the checkpoint {self._folder} is of {other}: name another folder, or delete it"
-                )
+                raise OptionError(f"the checkpoint {self._folder} is of {other}: name another folder, or delete it")
         return state
 
     def _restore(self, state: dict[str, Any]) -> None:

@@ -58,9 +58,7 @@ class Cluster:
         try:
             threads = sum(self._client.nthreads().values())
         except (OSError, RuntimeError) as error:
-            raise BitmineError(
-                f"lost the Dask scheduler ({error}): a `checkpoint` lets a run go on"
-            ) from error
+            raise BitmineError(f"lost the Dask scheduler ({error}): a `checkpoint` lets a run go on") from error
         if threads:
             self.capacity, self._last_worker_seen = 2 * threads, time.monotonic()
         elif time.monotonic() - self._last_worker_seen > WORKERLESS_SECONDS:
@@ -99,6 +97,4 @@ def _client(given: Any, cleanup: ExitStack) -> Any:
     try:
         return cleanup.enter_context(Client(given, timeout=CONNECT_SECONDS, set_as_default=False))
     except (OSError, ValueError) as error:
-        raise OptionError(
-            f"no Dask scheduler answers at {given}: check the address, and that it runs"
-        ) from error
+        raise OptionError(f"no Dask scheduler answers at {given}: check the address, and that it runs") from error

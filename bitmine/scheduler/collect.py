@@ -74,11 +74,7 @@ def varied_sets(query: Query, settings: Settings) -> Answer:
     stats.seconds = steady_clock() - began
     scores = np.concatenate([each.scores for each in answers if each.scores is not None])
     # A later pick can score as much as the last one.
-    ceiling = (
-        None
-        if answer.ceiling is None
-        else max([answer.ceiling, *scores[-1:].tolist()][: 1 + len(answer.sets)])
-    )
+    ceiling = None if answer.ceiling is None else max([answer.ceiling, *scores[-1:].tolist()][: 1 + len(answer.sets)])
     return Answer(Batch.join([each.sets for each in answers]), answer.complete, stats, scores, ceiling)
 
 
@@ -88,9 +84,7 @@ def available_memory() -> int:
 
     free: int = psutil.virtual_memory().available
     with suppress(OSError, ValueError):
-        free = min(
-            free, int(Path("/sys/fs/cgroup/memory.max").read_text()) - psutil.Process().memory_info().rss
-        )
+        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()) - psutil.Process().memory_info().rss)
     return free
 
 
@@ -107,6 +101,4 @@ def foreseen_bytes(run: Run, batch: Batch) -> int:
 
 def too_many(query: Query, trouble: str) -> TooManyResults:
     fewer = "ask for maximal or closed sets, set `max_len`, " if query.target == "frequent" else ""
-    return TooManyResults(
-        f"the {query.target} itemsets {trouble}: {fewer}raise the threshold, or set `max_results`"
-    )
+    return TooManyResults(f"the {query.target} itemsets {trouble}: {fewer}raise the threshold, or set `max_results`")

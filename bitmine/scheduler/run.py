@@ -50,9 +50,7 @@ class Settings:
         if self.timeout is not None and not (isinstance(self.timeout, numbers.Real) and self.timeout > 0):
             raise OptionError(f"`timeout` must be a number of seconds above 0, not {self.timeout!r}")
         if self.threads is not None and self.executor is not None:
-            raise OptionError(
-                "a cluster's workers have their own threads: give `threads` or `executor`, not both"
-            )
+            raise OptionError("a cluster's workers have their own threads: give `threads` or `executor`, not both")
         for switch in self.switches() if self.strategy != "genmax" else ():
             raise OptionError(f"`{switch}` is a switch of the genmax strategy, which {self.strategy} lacks")
         only_packed = {
@@ -63,9 +61,7 @@ class Settings:
         }
         for feature, wanted in only_packed.items():
             if wanted and self.strategy != "packed":
-                raise OptionError(
-                    f"the {self.strategy} strategy can't serve {feature}: use the default, packed"
-                )
+                raise OptionError(f"the {self.strategy} strategy can't serve {feature}: use the default, packed")
 
     def switches(self) -> dict[str, bool]:
         return {name: bool(getattr(self, name)) for name in SWITCHES if getattr(self, name) is not None}
@@ -106,9 +102,7 @@ class Run:
         """The sets, up to `max_results`. Afterwards the attributes tell how the run ended."""
         self._began = steady_clock() if self._began is None else self._began
         room = self._most
-        with closing(
-            self._resumed() if self.settings.checkpoint else self._searched(self._strategy())
-        ) as found:
+        with closing(self._resumed() if self.settings.checkpoint else self._searched(self._strategy())) as found:
             for batch in found:
                 if len(batch) and room > 0:
                     yield batch if len(batch) <= room else batch.take(slice(int(room)))

@@ -38,7 +38,8 @@ def run_job(
 ) -> Outcome:
     """Run the first task, and those that follow it while time remains. The clock can't change their order."""
     deadline, stack = time.perf_counter() + seconds, tasks[::-1]
-    found, stats, size = [], Stats(), 0
+    found: list[Batch] = []
+    stats, size = Stats(), 0
     while stack and (not found or (time.perf_counter() < deadline and size < JOB_BYTES)):
         outcome = search.run(stack.pop(), None if found else bar, stopped)
         stack += outcome.rest[::-1]

@@ -72,9 +72,12 @@ def _overlaps(goal: Goal, items: Array, chosen: int) -> bool:
 
 @step
 def _may_rank(goal: Goal, count: int, merging_level: int) -> bool:
-    score, margin = bounds.node_bound(goal.ranker, merging_level)
-    length = min(bounds.longest(goal.ranker, score), goal.rules[0].max_len)
-    return bounds.clears_bar(goal.ranker, score + margin, length, count)
+    known = goal.ranker.bounds
+    if known[merging_level + 1] < 0:
+        score, margin = bounds.node_bound(goal.ranker, merging_level)
+        known[merging_level + 1] = score + margin
+    score = known[merging_level + 1]
+    return bounds.clears_bar(goal.ranker, score, min(bounds.longest(goal.ranker, score), goal.rules[0].max_len), count)
 
 
 @step

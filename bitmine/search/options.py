@@ -147,15 +147,11 @@ def _min_customers(store: Store, min_customers: int | None) -> int:
     if min_customers is None:
         return 0
     if store.details.customers is None:
-        raise OptionError(
-            "`min_customers` needs each basket's customer: read the data with a `customer` column"
-        )
+        raise OptionError("`min_customers` needs each basket's customer: read the data with a `customer` column")
     return min(whole_number("min_customers", min_customers), NO_LIMIT)
 
 
 def _ranked(query: Query, ranking: Ranking, nodes: Array | None) -> Query:
     one_of("bound", ranking.bound, BOUNDS)
     overlap = 0 if ranking.max_overlap is None else whole_number("max_overlap", ranking.max_overlap, least=0)
-    return replace(
-        query, nodes=nodes, k=whole_number("k", ranking.k), bound=ranking.bound, max_overlap=overlap
-    )
+    return replace(query, nodes=nodes, k=whole_number("k", ranking.k), bound=ranking.bound, max_overlap=overlap)

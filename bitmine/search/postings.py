@@ -9,9 +9,9 @@ import numpy as np
 
 from bitmine.arrays import Array, grown, offsets_of
 from bitmine.compiled import kernel, step
-from bitmine.diversity.bounds import UNLIMITED, bounds_of
+from bitmine.diversity.bounds import bounds_of
 from bitmine.search.query import Query
-from bitmine.search.rows import STRIDE, Rows, clear_tally, copy_cells, tally
+from bitmine.search.rows import STRIDE, Rows, Tallies, copy_cells, tally
 
 CELLS_PER_CALL = 20_000_000  # a few hundredths of a second
 
@@ -50,34 +50,25 @@ def _count_in_rows(rows: Rows, counts: Array, min_count: int) -> Postings:
     scratch = np.empty(STRIDE + int(rows.table["size"][0]), np.int32)
     # Tails are taken in the order of the cells, so each row's cursor stands just after the tail.
     cursors = rows.part("starts", rows.table["rows"][0]).copy()
-    tallies, frequent = np.zeros(width, np.int32), np.empty(width + 1, np.int32)
-    tail = 0
+    tallies, tail = Tallies.of_width(len(counts)), 0
     while tail < len(counts):
         used = found.offsets[tail]
         found = Postings(found.offsets, *(grown(part, used + 8 * width, used) for part in found[1:]))
-        tail = _count_tails(rows, cursors, scratch, tallies, frequent, min_count, tail, found)
+        tail = _count_tails(rows, cursors, scratch, tallies, min_count, tail, found)
     return Postings(found.offsets, *(part[: found.offsets[-1]] for part in found[1:]))
 
 
 @kernel
 def _count_tails(
-    rows: Rows,
-    cursors: Array,
-    scratch: Array,
-    tallies: Array,
-    frequent: Array,
-    min_count: int,
-    tail: int,
-    found: Postings,
+    rows: Rows, cursors: Array, scratch: Array, tallies: Tallies, min_count: int, tail: int, found: Postings
 ) -> int:
     """Extend `found` from `tail` on while room and work allow, and return the next tail."""
     table, work, end = rows.table[0], 0, found.offsets[tail]
     while tail < table.columns and work < CELLS_PER_CALL and end + table.columns <= len(found.columns):
         size = _gather_suffixes(rows.data, table, tail, cursors, scratch)
-        for at in range(tally(scratch, 0, size, tallies, table.columns, min_count, frequent)):
-            found.columns[end], found.counts[end] = frequent[at], tallies[frequent[at]]
+        for at in range(tally(scratch, 0, size, table.columns, min_count, tallies)):
+            found.columns[end], found.counts[end] = tallies.frequent[at], tallies.counts[at]
             end += 1
-        clear_tally(scratch, 0, size, tallies, table.columns)
         work += size
         tail += 1
         found.offsets[tail] = end
@@ -98,17 +89,14 @@ def _gather_suffixes(data: Array, table: Any, tail: int, cursors: Array, out: Ar
 
 
 def tail_bounds(query: Query, postings: Postings) -> Array:
-    """For each column, the KEY that no set with that tail exceeds."""
+    """For each column, the score that no set with that tail exceeds."""
     assert query.nodes is not None
     items = query.items[np.insert(postings.columns, postings.offsets[:-1], np.arange(len(query.items)))]
     offsets = postings.offsets + np.arange(len(postings.offsets))
     keys, margins = bounds_of(query.nodes, offsets, items, np.ones(len(query.items)), query.counts)
-    keys["score"] += margins
-    if query.bound == "tail":  # the paper compares scores alone
-        keys["length"] = keys["count"] = UNLIMITED
-    return keys
+    return keys["score"] + margins
 
 
-def by_falling_bound(keys: Array) -> Array:
+def by_falling_bound(bounds: Array) -> Array:
     """The tails in the order to mine them. Among equals, the earlier-ranked come first."""
-    return np.lexsort((keys["count"], keys["length"], keys["score"]))[::-1].astype(np.int32)
+    return bounds.argsort(kind="stable")[::-1].astype(np.int32)

@@ -41,14 +41,22 @@ class Rows(NamedTuple):
         return self.data[self.table[name][0] :][:size]
 
 
+class Tallies(NamedTuple):
+    zeros: Array  # a counter for each column, zero between uses
+    frequent: Array
+    counts: Array
+
+    @staticmethod
+    def of_width(columns: int) -> Tallies:
+        return Tallies(*np.zeros((3, columns + 2), np.int32))
+
+
 def recover_rows(query: Query) -> Rows:
     """Turn the query's tidsets into rows, in which the columns ascend."""
     baskets, columns, lines = len(query.store), len(query.items), int(query.counts.sum())
     owners = baskets if query.min_customers else 0
     *parts, end = offsets_of([lines + baskets + STRIDE, baskets + 1, columns + 1, lines, owners]).tolist()
-    rows = Rows(
-        np.empty(end, np.int32), np.array([(columns, baskets, lines + baskets, 0, *parts)], ROW_TABLE)
-    )
+    rows = Rows(np.empty(end, np.int32), np.array([(columns, baskets, lines + baskets, 0, *parts)], ROW_TABLE))
     heads, holders = rows.part("heads", columns + 1), rows.part("holders", lines)
     heads[:] = offsets_of(query.counts)
     for first in range(0, columns, 1024):  # in pieces, to hold no second copy
@@ -68,9 +76,7 @@ def recover_rows(query: Query) -> Rows:
 
 
 @kernel
-def _transpose(
-    heads: Array, holders: Array, cursors: Array, starts: Array, cells: Array, first: int, last: int
-) -> int:
+def _transpose(heads: Array, holders: Array, cursors: Array, starts: Array, cells: Array, first: int, last: int) -> int:
     """Write the rows from `first` to `last`, and return the length of the longest."""
     for row in range(first, last):
         starts[row + 1] = 1
@@ -124,35 +130,21 @@ def gather(data: Array, table: Any, holders: Array, first: int, last: int, out: 
 
 
 @sweep
-def tally(
-    cells: Array, first: int, last: int, counts: Array, columns: int, min_count: int, frequent: Array
-) -> int:
-    """Add the cells to `counts`. List the columns that reach `min_count`, and return how many do."""
-    found = 0
-    if (
-        columns < last - first
-    ):  # a plain count is twice as fast, and a scan of the columns costs less than it saves
-        for at in range(first, last):
-            counts[cells[at]] += 1
-        for column in range(columns + 1):
-            frequent[found] = column
-            found += counts[column] >= min_count
-        return found
+def tally(cells: Array, first: int, last: int, columns: int, min_count: int, tallies: Tallies) -> int:
+    """Count the cells. List the columns that reach `min_count` in `tallies`, and return how many do."""
+    zeros, frequent, counts, found = tallies.zeros, tallies.frequent, tallies.counts, 0
     for at in range(first, last):
-        column = cells[at]
-        count = counts[column] + 1
-        counts[column] = count
-        frequent[found] = column
-        found += count == min_count
-    return found
-
-
-@sweep
-def clear_tally(cells: Array, first: int, last: int, counts: Array, columns: int) -> None:
-    """Zero the counts, by whichever is shorter: the columns or the cells that touched them."""
-    if columns < HALF_LANES * (last - first):
+        zeros[cells[at]] += 1
+    # Collect and clear by whichever is shorter: the columns, or the cells that touched them.
+    if columns < last - first:
         for column in range(columns + 1):
-            counts[column] = 0
+            count, zeros[column] = zeros[column], 0
+            frequent[found], counts[found] = column, count
+            found += count >= min_count
     else:
         for at in range(first, last):
-            counts[cells[at]] = 0
+            column = cells[at]
+            count, zeros[column] = zeros[column], 0
+            frequent[found], counts[found] = column, count
+            found += count >= min_count
+    return found

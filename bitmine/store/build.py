@@ -44,11 +44,7 @@ def build(
 
 
 def assemble(
-    size: int,
-    items: Sequence[Label],
-    tidsets: Sequence[FrozenBitMap],
-    details: Baskets,
-    names: Mapping[Label, str],
+    size: int, items: Sequence[Label], tidsets: Sequence[FrozenBitMap], details: Baskets, names: Mapping[Label, str]
 ) -> Store:
     counts = np.fromiter(map(len, tidsets), np.int64, len(tidsets))
     counts.flags.writeable = False

@@ -71,9 +71,7 @@ def relabelled(store: Store, positions: Sequence[int], labels: Sequence[Label | 
     items = sorted(groups.keys() - {None})
     unions = (FrozenBitMap.union(*store.tidsets_at(groups[item])) for item in items)
     # Rebuilding gives each bitmap the containers, and so the bytes, that reading its lines would.
-    return assemble(
-        len(store), items, [FrozenBitMap(union.to_array()) for union in unions], store.details, {}
-    )
+    return assemble(len(store), items, [FrozenBitMap(union.to_array()) for union in unions], store.details, {})
 
 
 def head(store: Store, size: int) -> Store:

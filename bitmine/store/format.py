@@ -38,8 +38,7 @@ def decode(data: bytes, name: str) -> dict[str, Bytes]:
     body = memoryview(data)[:-_CHECKSUM_SIZE]
     if VERSION < version < 1 << 16:
         raise DataError(
-            f"{name} says it has store format {version}, and this bitmine reads up to format {VERSION}: "
-            "upgrade bitmine"
+            f"{name} says it has store format {version}, and this bitmine reads up to format {VERSION}: upgrade bitmine"
         )
     if len(body) < _HEADER.size or hashlib.sha256(body).digest() != data[-_CHECKSUM_SIZE:]:
         raise DataError(f"{name} is a damaged or truncated store: restore it from a copy, or build it again")

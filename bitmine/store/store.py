@@ -146,9 +146,7 @@ class Store:
 
         return merged([self, read(source, **options)])
 
-    def rollup(
-        self, tree: CategoryTree, level: int | str, *, unplaced: str = "error", exclude: Any = None
-    ) -> Store:
+    def rollup(self, tree: CategoryTree, level: int | str, *, unplaced: str = "error", exclude: Any = None) -> Store:
         """A new store in which each item, but those to `exclude`, is replaced by its category at `level`."""
         from bitmine.store.derive import relabelled
 

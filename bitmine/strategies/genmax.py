@@ -17,9 +17,6 @@ from bitmine.search.query import Query
 from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch, is_promising
 
 HEARTBEAT = 0.05  # seconds
-import os
-
-S1, S2 = eval(os.environ.get("S", "0,0"))
 
 # An element of a combine set: its count with the node's items, its column, and its tidset or diffset.
 Element = tuple[int, int, AbstractBitMap]
@@ -29,15 +26,13 @@ Element = tuple[int, int, AbstractBitMap]
 class Node:
     itemset: list[int]  # I
     combine_set: list[Element]  # what is left of C, last to be tried first
-    local: BitMap | None  # LMFI: the numbers of the known maximal sets that contain I; None without focusing
+    local: BitMap  # LMFI: the numbers of the known maximal sets that contain I
     known: int  # how many maximal sets there were when `local` was last brought up to date
-    checked: int = -1
+    checked: bool = False  # section 3.3.1: the first branch would repeat the check that this node passed
 
 
 class GenMax(PaperSearch):
-    def __init__(
-        self, query: Query, diffsets: bool = True, focusing: bool = True, reordering: bool = True
-    ) -> None:
+    def __init__(self, query: Query, diffsets: bool = True, focusing: bool = True, reordering: bool = True) -> None:
         super().__init__(query)
         self._diffsets, self._focusing, self._reordering = diffsets, focusing, reordering
         if reordering and not query.ordered_outright:
@@ -59,9 +54,7 @@ class GenMax(PaperSearch):
         by_tail = np.argsort(tails, kind="stable")
         self.query = replace(query, items=query.items[order], counts=query.counts[order])
         lengths = np.bincount(tails, minlength=len(order))
-        self.postings = Postings(
-            offsets_of(lengths), partners[by_tail].astype(np.int32), pair_counts[by_tail]
-        )
+        self.postings = Postings(offsets_of(lengths), partners[by_tail].astype(np.int32), pair_counts[by_tail])
 
     def mine_all(self) -> Iterator[Batch]:
         for tail in range(len(self.query.items)):
@@ -80,16 +73,14 @@ class GenMax(PaperSearch):
         query, (offsets, partners, _) = self.query, self.postings
         columns = [*sorted(partners[offsets[tail] : offsets[tail + 1]].tolist(), reverse=True), tail]
         elements: list[Element] = [(int(query.counts[at]), at, query.tidsets[at]) for at in columns]
-        root = Node([], elements, None, self._known)
+        root = Node([], elements, _NO_SETS, self._known)
         stack = [child] if (child := self._extend(root)) else []
         while stack:
             if not stack[-1].combine_set:
                 stack.pop()
             elif child := self._extend(stack[-1]):
                 stack.append(child)
-            if time.perf_counter() > self._due or (
-                query.bound == "node" and len(self._sets) >= BOUNDED_BATCH
-            ):
+            if time.perf_counter() > self._due or (query.bound == "node" and len(self._sets) >= BOUNDED_BATCH):
                 yield self._take_found()
         if time.perf_counter() > self._due:
             yield self._take_found()
@@ -101,46 +92,41 @@ class GenMax(PaperSearch):
         itemset, possible = [*node.itemset, column], node.combine_set
         local = self._focus(node, column)
         self.stats.nodes += 1
-        if self._has_superset(itemset, local, map(itemgetter(1), possible)):
-            possible.clear()  # line 5: all later branches are pruned too
-            return None
+        checked, node.checked = node.checked, False
+        if not checked:
+            self.stats.checks += 1
+            if self._holding_all(local, map(itemgetter(1), possible)):
+                possible.clear()  # line 5: all later branches are pruned too
+                return None
         if self.query.bound == "node" and not self._is_promising(itemset, possible, count):
             return None
+        # A known set that holds I could hold the absorbed items too, so `local` still stands.
         absorbed, combine_set = self._combine(element, possible, first_level=not node.itemset)
         itemset += absorbed
-        # A known set that holds I also holds the absorbed items, so `local` still stands.
         if combine_set:
-            return Node(itemset, combine_set, local, self._known)
-        if not self._has_superset(itemset, local, absorbed):
+            return Node(itemset, combine_set, local, self._known, len(absorbed) + len(combine_set) == len(possible))
+        if not local:  # section 3.3.1: line 9 needs no check of its own
             self._add_maximal(itemset, count)
         return None
 
-    def _focus(self, node: Node, column: int) -> BitMap | None:
-        """Line 11: the known sets that contain the node's items and `column`."""
-        if not self._focusing:
-            return None
+    def _focus(self, node: Node, column: int) -> BitMap:
+        """The known sets that contain the node's items and `column`: by line 11, or else from all that are known."""
         holding = self._holding.get(column, _NO_SETS)
-        if node.local is None:
-            return holding.copy()
+        if not (self._focusing and node.itemset):
+            return self._holding_all(holding.copy(), node.itemset)
         node.local.add_range(node.known, self._known)  # line 13: whatever was found since, was found below
         node.known = self._known
         return node.local & holding
 
-    def _has_superset(self, itemset: list[int], local: BitMap | None, more: Iterable[int]) -> bool:
-        """Section 4.5: a superset exists if the bitmaps of all the items intersect."""
-        self.stats.checks += 1
-        holding = self._holding
-        if local is None:
-            local, more = holding.get(itemset[0], _NO_SETS), [*itemset[1:], *more]
-        for column in more:
-            if not local:
+    def _holding_all(self, sets: BitMap, columns: Iterable[int]) -> BitMap:
+        """Section 4.5: those of `sets` that hold all of `columns`."""
+        for column in columns:
+            if not sets:
                 break
-            local = local & holding.get(column, _NO_SETS)
-        return bool(local)
+            sets = sets & self._holding.get(column, _NO_SETS)
+        return sets
 
-    def _combine(
-        self, element: Element, possible: list[Element], first_level: bool
-    ) -> tuple[list[int], list[Element]]:
+    def _combine(self, element: Element, possible: list[Element], first_level: bool) -> tuple[list[int], list[Element]]:
         """Figures 7 and 8. Returns the items of equal count, and the next combine set."""
         count, _, baskets = element
         absorbed, combine_set = [], []
@@ -155,13 +141,7 @@ class GenMax(PaperSearch):
             if joint == count:
                 absorbed.append(column)
             elif joint >= self.query.min_count:
-                made = (
-                    others - baskets
-                    if by_diffsets
-                    else baskets - others
-                    if self._diffsets
-                    else baskets & others
-                )
+                made = others - baskets if by_diffsets else baskets - others if self._diffsets else baskets & others
                 combine_set.append((joint, column, made))
         if self._reordering:
             combine_set.sort(key=itemgetter(0), reverse=True)

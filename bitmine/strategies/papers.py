@@ -15,7 +15,7 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.compiled import kernel, pin
-from bitmine.diversity.bounds import clears_bar, set_bar
+from bitmine.diversity.bounds import may_reach, set_bar
 from bitmine.search.batch import NO_SETS, Batch, Stats
 from bitmine.search.goal import Goal, new_goal, promising
 from bitmine.search.postings import Postings, by_falling_bound, posting_lists, tail_bounds
@@ -64,11 +64,11 @@ class PaperSearch(ABC):
 
     def _by_bound(self) -> Iterator[Batch]:
         """Wu's Algorithm 1."""
-        keys = tail_bounds(self.query, self.postings)
-        for done, tail in enumerate(by_falling_bound(keys).tolist()):
-            if not _tail_clears_bar(self.goal, keys, tail):
+        bounds = tail_bounds(self.query, self.postings)
+        for done, tail in enumerate(by_falling_bound(bounds).tolist()):
+            if not _may_reach(self.goal, bounds[tail]):
                 return
-            self.share_done, self._ceiling = done / len(keys), float(keys["score"][tail])
+            self.share_done, self._ceiling = done / len(bounds), float(bounds[tail])
             self.stats.tasks += 1
             yield from self.mine_tail(tail)
 
@@ -82,9 +82,7 @@ class PaperSearch(ABC):
         found = found if keep.all() else found.take(keep)
         if not (unproven or query.min_customers):
             return found
-        if (
-            query.nodes is not None and len(found) > query.k
-        ):  # the data is asked only until k sets have passed
+        if query.nodes is not None and len(found) > query.k:  # the data is asked only until k sets have passed
             found = ranked(query.nodes, found)[0]
         passing = (row for row, items in enumerate(found.sets()) if self._holds(items, unproven))
         return found.take(np.fromiter(islice(passing, min(query.k, len(found)) or None), np.int64))
@@ -99,9 +97,7 @@ class PaperSearch(ABC):
         self.stats.checks += 1
         columns = query.column_of[items]
         others = set(self._partners(columns.min())) - set(columns.tolist())
-        return all(
-            baskets.intersection_cardinality(query.tidsets[other]) < query.min_count for other in others
-        )
+        return all(baskets.intersection_cardinality(query.tidsets[other]) < query.min_count for other in others)
 
     def _partners(self, column: int) -> list[int]:
         """Every column that is frequent with this one, ranked before it or after."""
@@ -111,8 +107,8 @@ class PaperSearch(ABC):
 
 
 @kernel
-def _tail_clears_bar(aim: Goal, keys: Array, tail: int) -> bool:
-    return clears_bar(pin(aim).ranker, keys[tail].score, keys[tail].length, keys[tail].count)
+def _may_reach(aim: Goal, score: float) -> bool:
+    return may_reach(pin(aim).ranker, score)
 
 
 @kernel

@@ -23,13 +23,9 @@ SUITES = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="python -m tools.benchmark", description="Time bitmine beside its peers."
-    )
+    parser = argparse.ArgumentParser(prog="python -m tools.benchmark", description="Time bitmine beside its peers.")
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: speed)")
-    parser.add_argument(
-        "--data", type=Path, default=os.environ.get("BITMINE_DATA"), help="default: $BITMINE_DATA"
-    )
+    parser.add_argument("--data", type=Path, default=os.environ.get("BITMINE_DATA"), help="default: $BITMINE_DATA")
     parser.add_argument("--plot", type=Path, help="draw the speed suite's ratios here")
     options = parser.parse_args()
     if options.data is None or set(options.suites) - set(SUITES):

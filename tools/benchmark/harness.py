@@ -53,9 +53,7 @@ class Bench:
         return path
 
     def rows(self, case: Case) -> list[list[int]]:
-        return [
-            list(map(int, line.split())) for line in self.fimi(case).read_text().splitlines() if line.strip()
-        ]
+        return [list(map(int, line.split())) for line in self.fimi(case).read_text().splitlines() if line.strip()]
 
     def opened(self, case: Case) -> bitmine.Store:
         """Newly opened, so that no bitmap is decoded yet."""
@@ -80,10 +78,7 @@ class Bench:
         measured = statistics.geometric_mean(ratios)
         target = f"{mean:g}x" + (f", none under {floor:g}x" if floor else "")
         self.judge(
-            work,
-            target,
-            f"{measured:.1f}x, least {min(ratios):.1f}x",
-            measured >= mean and min(ratios) >= floor,
+            work, target, f"{measured:.1f}x, least {min(ratios):.1f}x", measured >= mean and min(ratios) >= floor
         )
 
 

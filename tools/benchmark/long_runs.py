@@ -23,23 +23,13 @@ def dense_store() -> bitmine.Store:
 
 def run(bench: Bench) -> None:
     rows = [*_streaming(bench), *_cluster(bench)]
-    print_table(
-        "Long runs on dense synthetic data, two cores", ("Work", "Itemsets", "Seconds", "Peak MB"), rows
-    )
+    print_table("Long runs on dense synthetic data, two cores", ("Work", "Itemsets", "Seconds", "Peak MB"), rows)
 
 
 def _streaming(bench: Bench) -> list[tuple[Any, ...]]:
     output, folder, sets = bench.scratch / "found.fimi", bench.scratch / "checkpoint", STREAMED
     dense_store().save(bench.scratch / "dense.bitmine")
-    command = [
-        *BITMINE,
-        "maximal",
-        bench.scratch / "dense.bitmine",
-        "--min-count",
-        MIN_COUNT,
-        "--max-results",
-        sets,
-    ]
+    command = [*BITMINE, "maximal", bench.scratch / "dense.bitmine", "--min-count", MIN_COUNT, "--max-results", sets]
     plain = process(*command, "-o", output, statuses=[3])
     with open(output, "rb") as file:
         assert sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 24), b"")) == sets
@@ -47,9 +37,7 @@ def _streaming(bench: Bench) -> list[tuple[Any, ...]]:
     kept = process(*command, "-o", output, "--checkpoint", folder, statuses=[3])
     output.unlink()
     shutil.rmtree(folder)
-    bench.judge(
-        "100 million itemsets to a file", "within 1 GB", f"{plain.megabytes:.0f} MB", plain.megabytes <= 1000
-    )
+    bench.judge("100 million itemsets to a file", "within 1 GB", f"{plain.megabytes:.0f} MB", plain.megabytes <= 1000)
     _judge_cost(bench, "A checkpoint, file to file", kept.seconds / plain.seconds)
     return [("to a file", sets, *plain), ("the same with a checkpoint", sets, *kept)]
 
@@ -59,9 +47,7 @@ def _cluster(bench: Bench) -> list[tuple[Any, ...]]:
 
     def count(**options: Any) -> tuple[int, float]:
         began = time.perf_counter()
-        return sum(
-            map(len, bitmine.stream(store, min_count=MIN_COUNT, **options))
-        ), time.perf_counter() - began
+        return sum(map(len, bitmine.stream(store, min_count=MIN_COUNT, **options))), time.perf_counter() - began
 
     threads, kept = count(threads=2), count(threads=2, checkpoint=bench.scratch / "checkpoint")
     shutil.rmtree(bench.scratch / "checkpoint")

@@ -17,32 +17,16 @@ from tools.benchmark.speed import pyfim_seconds
 
 # Data and support for the mlxtend interface. Only runs that take mlxtend over a second count.
 MLXTEND_RUNS = {
-    "fpgrowth": [
-        ("chess", 0.6),
-        ("mushroom", 0.1),
-        ("connect", 0.88),
-        ("T10I4D100K", 0.002),
-        ("groceries", 0.0003),
-    ],
+    "fpgrowth": [("chess", 0.6), ("mushroom", 0.1), ("connect", 0.88), ("T10I4D100K", 0.002), ("groceries", 0.0003)],
     "association_rules": [("chess", 0.8), ("mushroom", 0.28), ("groceries", 0.0005)],
-    "fpmax": [
-        ("chess", 0.6),
-        ("mushroom", 0.01),
-        ("connect", 0.6),
-        ("T10I4D100K", 0.002),
-        ("groceries", 0.0005),
-    ],
+    "fpmax": [("chess", 0.6), ("mushroom", 0.01), ("connect", 0.6), ("T10I4D100K", 0.002), ("groceries", 0.0005)],
 }
 
 
 def one_hot(bench: Bench, case: Case) -> pd.DataFrame:
     """Dense, as mlxtend prefers it, of the items that can matter."""
     store = bench.opened(case)
-    items = [
-        item
-        for item, count in zip(store.items, store.counts, strict=True)
-        if count >= case.get("min_count", 0)
-    ]
+    items = [item for item, count in zip(store.items, store.counts, strict=True) if count >= case.get("min_count", 0)]
     matrix = np.zeros((len(store), len(items)), bool)
     for column, item in enumerate(items):
         matrix[store.tidset(item).to_array(), column] = True
@@ -83,9 +67,7 @@ def run_mlxtend(bench: Bench) -> None:
     with one_core():
         table = [*rows("fpgrowth", 10), *rows("association_rules", 10), *rows("fpmax", 50)]
     print_table(
-        "Frame to frame, one core",
-        ("Function", "Data, support", "Rows", "mlxtend (s)", "bitmine (s)", "Ratio"),
-        table,
+        "Frame to frame, one core", ("Function", "Data, support", "Rows", "mlxtend (s)", "bitmine (s)", "Ratio"), table
     )
 
 
@@ -97,9 +79,7 @@ def one_core() -> Any:
 def run_papers(bench: Bench) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
         horizontal, vertical = [], []
-        for case in (
-            case for case in bench.cases() if case["target"] == "maximal" and "benchmark" not in case
-        ):
+        for case in (case for case in bench.cases() if case["target"] == "maximal" and "benchmark" not in case):
             pyfim, _ = pyfim_seconds(bench.rows(case), "maximal", case["min_count"], ["fpgrowth"])
             fpstar, genmax = (bench.mining_seconds(case, strategy=name) for name in ("fpstar", "genmax"))
             frame = one_hot(bench, case)
@@ -107,15 +87,7 @@ def run_papers(bench: Bench) -> None:
             fpmax = _within_a_minute(lambda frame=frame, support=support: mlxtend.fpmax(frame, support))
             horizontal.append(pyfim / fpstar)
             vertical += [fpmax / genmax] if fpmax else []
-            yield (
-                name_of(case),
-                pyfim,
-                fpstar,
-                pyfim / fpstar,
-                fpmax or "over 60",
-                genmax,
-                fpmax and fpmax / genmax,
-            )
+            yield (name_of(case), pyfim, fpstar, pyfim / fpstar, fpmax or "over 60", genmax, fpmax and fpmax / genmax)
         bench.judge_ratios("`fpstar` beside pyfim's FP-growth", horizontal, 1)
         bench.judge_ratios("`genmax` beside mlxtend's `fpmax`", vertical, 10)
 

@@ -30,9 +30,7 @@ def run(bench: Bench) -> None:
     store = bitmine.read(saved)
     assert (len(store), len(store.items)) == (155_848, 68_509)
     building, opening = seconds(lambda: bitmine.read(lines, **JOURNEY)), seconds(lambda: bitmine.read(saved))
-    tree = bitmine.read_tree(
-        journey_table("products"), item="product_id", levels=["department", "product_category"]
-    )
+    tree = bitmine.read_tree(journey_table("products"), item="product_id", levels=["department", "product_category"])
     rolling = seconds(lambda: store.rollup(tree, "product_category", unplaced="drop"))
     categories = store.rollup(tree, "product_category", unplaced="drop")
     mining = seconds(lambda: bitmine.maximal(categories, min_support="0.2%", threads=1))
@@ -47,9 +45,7 @@ def run(bench: Bench) -> None:
     print_table("Complete Journey's 1.47 million order lines", ("Work", "Seconds"), rows.items())
     ratio = build.seconds / pandas.seconds
     bench.judge("`bitmine build` beside reading with pandas", "at most 2x", f"{ratio:.2f}x", ratio <= 2)
-    bench.judge(
-        "Opening a store beside building it", "30x", f"{building / opening:.0f}x", building / opening >= 30
-    )
+    bench.judge("Opening a store beside building it", "30x", f"{building / opening:.0f}x", building / opening >= 30)
     bench.judge("Mining product categories at 0.2%", "under 1 s", f"{mining:.2f} s", mining < 1)
 
 
@@ -57,23 +53,15 @@ def run_scale(bench: Bench) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
         usages = []
         for lines in (10_000_000, 100_000_000):
-            source, saved = (
-                shuffled_lines(bench.scratch / "lines.csv", lines),
-                bench.scratch / "lines.bitmine",
-            )
-            usages.append(
-                process(*BITMINE, "build", source, "--basket", "basket", "--item", "item", "-o", saved)
-            )
+            source, saved = (shuffled_lines(bench.scratch / "lines.csv", lines), bench.scratch / "lines.bitmine")
+            usages.append(process(*BITMINE, "build", source, "--basket", "basket", "--item", "item", "-o", saved))
             store = bitmine.read(saved)
             assert (len(store), len(store.items)) == (lines // 10, 100_000)
             yield lines, len(store), *usages[-1]
         small, large = usages
         ratio = large.seconds / small.seconds
         bench.judge(
-            "100 million lines: peak memory",
-            "within 4 GB",
-            f"{large.megabytes / 1000:.1f} GB",
-            large.megabytes <= 4000,
+            "100 million lines: peak memory", "within 4 GB", f"{large.megabytes / 1000:.1f} GB", large.megabytes <= 4000
         )
         bench.judge("100 million lines beside 10 million", "at most 15x", f"{ratio:.1f}x", ratio <= 15)
 

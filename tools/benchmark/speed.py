@@ -23,13 +23,7 @@ with open(output, "w") as file:
     file.writelines(f"{' '.join(map(str, items))} ({count})\\n" for items, count in found)
 """
 # Thresholds at which one thread takes over a second.
-LONG_RUNS = {
-    "chess": 100,
-    "connect": 200,
-    "pumsb_star_sample": 80,
-    "T40I10_regenerated": 100,
-    "completejourney": 2,
-}
+LONG_RUNS = {"chess": 100, "connect": 200, "pumsb_star_sample": 80, "T40I10_regenerated": 100, "completejourney": 2}
 
 
 class Timing(NamedTuple):
@@ -54,24 +48,11 @@ def run(bench: Bench) -> None:
     print_table("One thread, from an open store", header, _one_thread(bench, timings))
     for kind, mean, floor, top in (("dense", 40, 15, 100), ("sparse", 5, 3, 20)):
         some = [timing for timing in timings if timing.case["benchmark"] == kind]
-        bench.judge_ratios(
-            f"`maximal`, {kind}, beside pyfim", (t.pyfim / t.maximal for t in some), mean, floor
-        )
-        bench.judge_ratios(
-            f"`diverse`, {kind}, beside pyfim", (t.pyfim / t.diverse for t in some if t.diverse), top
-        )
-    header = (
-        "Data, min count",
-        "pyfim script (s)",
-        "bitmine (s)",
-        "Ratio",
-        "pyfim script (MB)",
-        "bitmine (MB)",
-    )
+        bench.judge_ratios(f"`maximal`, {kind}, beside pyfim", (t.pyfim / t.maximal for t in some), mean, floor)
+        bench.judge_ratios(f"`diverse`, {kind}, beside pyfim", (t.pyfim / t.diverse for t in some if t.diverse), top)
+    header = ("Data, min count", "pyfim script (s)", "bitmine (s)", "Ratio", "pyfim script (MB)", "bitmine (MB)")
     print_table("Whole process, file to file", header, _whole_process(bench, timings))
-    print_table(
-        "Two threads", ("Data, min count", "Itemsets", "One (s)", "Two (s)", "Ratio"), _two_threads(bench)
-    )
+    print_table("Two threads", ("Data, min count", "Itemsets", "One (s)", "Two (s)", "Ratio"), _two_threads(bench))
     _writing(bench, next(timing for timing in timings if timing.case["data"] == "connect"))
     _starting(bench, timings[0].case)
     _small_call(bench)
@@ -83,20 +64,9 @@ def _one_thread(bench: Bench, timings: list[Timing]) -> Iterator[tuple[Any, ...]
     for case in (case for case in bench.cases() if "benchmark" in case):
         algorithms = ["fpgrowth"] if case["benchmark"] == "dense" else ["fpgrowth", "eclat"]
         pyfim, algorithm = pyfim_seconds(bench.rows(case), "maximal", case["min_count"], algorithms)
-        maximal, diverse = (
-            bench.mining_seconds(case),
-            _diverse_seconds(bench, case) if "tree" in case else None,
-        )
+        maximal, diverse = (bench.mining_seconds(case), _diverse_seconds(bench, case) if "tree" in case else None)
         timings.append(Timing(case, algorithm, pyfim, maximal, diverse))
-        yield (
-            name_of(case),
-            case["itemsets"],
-            pyfim,
-            maximal,
-            pyfim / maximal,
-            diverse,
-            diverse and pyfim / diverse,
-        )
+        yield (name_of(case), case["itemsets"], pyfim, maximal, pyfim / maximal, diverse, diverse and pyfim / diverse)
 
 
 def _diverse_seconds(bench: Bench, case: Case) -> float:
@@ -115,12 +85,8 @@ def _diverse_seconds(bench: Bench, case: Case) -> float:
 def _whole_process(bench: Bench, timings: list[Timing]) -> Iterator[tuple[Any, ...]]:
     output, ratios, memories, peaks = bench.scratch / "found.fimi", [], [], []
     for case, algorithm, *_ in timings:
-        theirs = process(
-            sys.executable, "-c", PYFIM_SCRIPT, algorithm, bench.fimi(case), case["min_count"], output
-        )
-        ours = process(
-            *BITMINE, "maximal", bench.fimi(case), "--min-count", case["min_count"], "-o", output, runs=3
-        )
+        theirs = process(sys.executable, "-c", PYFIM_SCRIPT, algorithm, bench.fimi(case), case["min_count"], output)
+        ours = process(*BITMINE, "maximal", bench.fimi(case), "--min-count", case["min_count"], "-o", output, runs=3)
         check_file(case, output)
         ratios += [theirs.seconds / ours.seconds] if theirs.seconds > 3 else []
         memories += [ours.megabytes / theirs.megabytes] if theirs.seconds > 1 else []
@@ -134,7 +100,8 @@ def _whole_process(bench: Bench, timings: list[Timing]) -> Iterator[tuple[Any, .
             ours.megabytes,
         )
     bench.judge_ratios("Whole process, where the pyfim script takes over 3 s", ratios, 4)
-    over = f"{min(memories):.2f}x to {max(memories):.2f}x; more on {sum(ratio > 1 for ratio in memories)} of {len(memories)}"
+    worse = sum(ratio > 1 for ratio in memories)
+    over = f"{min(memories):.2f}x to {max(memories):.2f}x; more on {worse} of {len(memories)}"
     bench.judge("Peak memory, where the pyfim script takes over 1 s", "no more", over, max(memories) <= 1)
     bench.judge("Peak memory on any case", "under 1 GB", f"{max(peaks):.0f} MB", max(peaks) < 1000)
 
@@ -144,9 +111,7 @@ def _two_threads(bench: Bench) -> Iterator[tuple[Any, ...]]:
     for data, count in LONG_RUNS.items():
         store, sizes = bench.opened({"data": data}), set()
 
-        def mine(
-            threads: int, store: bitmine.Store = store, count: int = count, sizes: set[int] = sizes
-        ) -> None:
+        def mine(threads: int, store: bitmine.Store = store, count: int = count, sizes: set[int] = sizes) -> None:
             sizes.add(len(bitmine.maximal(store, min_count=count, threads=threads)))
 
         one, two = (seconds(lambda n=threads: mine(n), patience=6) for threads in (1, 2))
@@ -161,19 +126,13 @@ def _writing(bench: Bench, timing: Timing) -> None:
     for format, most in {"fimi": 1, "csv": 1, "jsonl": 1, "parquet": 2}.items():
         ratio = seconds(lambda format=format: found.write(bench.scratch / f"found.{format}")) / timing.maximal
         bench.judge(
-            f"Writing connect's sets as {format}, beside mining",
-            f"at most {most}x",
-            f"{ratio:.2f}x",
-            ratio <= most,
+            f"Writing connect's sets as {format}, beside mining", f"at most {most}x", f"{ratio:.2f}x", ratio <= most
         )
 
 
 def _starting(bench: Bench, case: Case) -> None:
     numpy = process(sys.executable, "-c", "import numpy", runs=9).seconds
-    starts = {
-        "import bitmine": [sys.executable, "-c", "import bitmine"],
-        "bitmine --help": [*BITMINE, "--help"],
-    }
+    starts = {"import bitmine": [sys.executable, "-c", "import bitmine"], "bitmine --help": [*BITMINE, "--help"]}
     for name, command in starts.items():
         ratio = process(*command, runs=9).seconds / numpy
         bench.judge(f"`{name}` beside `import numpy`", "at most 2x", f"{ratio:.2f}x", ratio <= 2)
@@ -203,9 +162,7 @@ def _plot(timings: list[Timing], path: Path) -> None:
         (0.2, "diverse", "diverse, k = 10", "#e69f00"),
     ):
         bars = [(at + shift, t.pyfim / getattr(t, name)) for at, t in enumerate(timings) if getattr(t, name)]
-        panel.bar_label(
-            panel.barh(*zip(*bars, strict=True), 0.4, color=colour, label=label), fmt="%.1fx", padding=3
-        )
+        panel.bar_label(panel.barh(*zip(*bars, strict=True), 0.4, color=colour, label=label), fmt="%.1fx", padding=3)
     panel.set_yticks(range(len(timings)), [f"{name_of(t.case)} ({t.case['benchmark']})" for t in timings])
     panel.set(xscale="log", xlim=(1, 1000), xlabel="times as fast as pyfim's maximal sets, on one thread")
     panel.invert_yaxis()

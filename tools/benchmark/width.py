@@ -33,24 +33,16 @@ OTHER_THRESHOLDS = {
 }
 _ON_A_CPU = """
 import sys, bitmine
-print(min(bitmine.maximal(bitmine.read(sys.argv[1]), min_count=int(sys.argv[2]), threads=1).stats.seconds for _ in range(3)))
+store = bitmine.read(sys.argv[1])
+print(min(bitmine.maximal(store, min_count=int(sys.argv[2]), threads=1).stats.seconds for _ in range(3)))
 """
 
 
 def run_untuned(bench: Bench) -> None:
     print_table(
-        "Other inputs, one thread",
-        ("Input", "Itemsets", "pyfim (s)", "bitmine (s)", "Ratio"),
-        _beside_pyfim(bench),
+        "Other inputs, one thread", ("Input", "Itemsets", "pyfim (s)", "bitmine (s)", "Ratio"), _beside_pyfim(bench)
     )
-    header = (
-        "Data, min count",
-        "maximal (s)",
-        "k = 10",
-        "k = 1,000",
-        "No set scores 1",
-        "maximal without AVX-512",
-    )
+    header = ("Data, min count", "maximal (s)", "k = 10", "k = 1,000", "No set scores 1", "maximal without AVX-512")
     print_table("Other rankings and processors, in seconds", header, _rankings(bench))
 
 
@@ -127,17 +119,13 @@ def _features(folder: Path, baskets: int) -> dict[str, Callable[[], Any]]:
     made = bitmine.generate(baskets=baskets, items=2000)
     made.save(folder / "a.dat", folder / "tree.csv")
     rows = [list(map(int, line.split())) for line in (folder / "a.dat").read_text().splitlines()]
-    lines = pd.DataFrame(
-        [(at, item, at % 5000) for at, row in enumerate(rows) for item in row], columns=list("bic")
-    )
+    lines = pd.DataFrame([(at, item, at % 5000) for at, row in enumerate(rows) for item in row], columns=list("bic"))
     store = bitmine.read(lines, basket="b", item="i", customer="c")
     store.save(folder / "a.bitmine")
     return _reading(folder, rows, lines, store) | _mining(folder, store, made.tree) | _commands(folder)
 
 
-def _reading(
-    folder: Path, rows: Rows, lines: pd.DataFrame, store: bitmine.Store
-) -> dict[str, Callable[[], Any]]:
+def _reading(folder: Path, rows: Rows, lines: pd.DataFrame, store: bitmine.Store) -> dict[str, Callable[[], Any]]:
     matrix = scipy.sparse.csr_array((np.ones(len(lines), bool), (lines["b"], lines["i"])))
     hot = pd.DataFrame(matrix[:, np.argsort(-matrix.sum(axis=0))[:50]].toarray()).add_prefix("item")
     lines.to_csv(folder / "lines.csv", index=False)
@@ -204,15 +192,7 @@ def _mining(folder: Path, store: bitmine.Store, tree: bitmine.CategoryTree) -> d
 
 
 def _commands(folder: Path) -> dict[str, Callable[[], Any]]:
-    mining = [
-        folder / "a.bitmine",
-        "--tree",
-        folder / "tree.csv",
-        "--min-support",
-        "0.02%",
-        "-o",
-        folder / "out.csv",
-    ]
+    mining = [folder / "a.bitmine", "--tree", folder / "tree.csv", "--min-support", "0.02%", "-o", folder / "out.csv"]
     commands = {
         "build": [folder / "lines.csv", "--basket", "b", "--item", "i", "-o", folder / "out.bitmine"],
         "info": [folder / "a.bitmine"],

@@ -57,10 +57,7 @@ def compare(
     entrants = list(product(listed(strategies), listed(bounds or BOUNDS) if tree else [None]))
     trials: list[Trial] = []
     distributions = []
-    with (
-        scratch_folder() as folder,
-        progress_bar(progress, total=len(points) * len(entrants), unit=" runs") as bar,
-    ):
+    with scratch_folder() as folder, progress_bar(progress, total=len(points) * len(entrants), unit=" runs") as bar:
         plans = [_plans(store, tree, point, entrants, unplaced, timeout, folder) for point in points]
         for point, plans_of_point in zip(points, plans, strict=True):
             digests = set()
@@ -70,15 +67,9 @@ def compare(
                 digests.add(digest)
                 bar.update()
             if len(digests - {None}) > 1:
-                raise BitmineError(
-                    f"the strategies disagree at {swept} {point[swept]}: please report this fault"
-                )
-            distributions.append(
-                distribution(plans_of_point[0].query, Settings(timeout=timeout, progress=False))
-            )
-    return Comparison(
-        swept, trials, dict(zip((point[swept] for point in points), distributions, strict=True))
-    )
+                raise BitmineError(f"the strategies disagree at {swept} {point[swept]}: please report this fault")
+            distributions.append(distribution(plans_of_point[0].query, Settings(timeout=timeout, progress=False)))
+    return Comparison(swept, trials, dict(zip((point[swept] for point in points), distributions, strict=True)))
 
 
 def _sweep(axes: dict[str, Any]) -> tuple[str, list[dict[str, Any]]]:
@@ -86,9 +77,7 @@ def _sweep(axes: dict[str, Any]) -> tuple[str, list[dict[str, Any]]]:
     values = {name: listed(given) for name, given in axes.items() if given is not None}
     long = [name for name in values if len(values[name]) != 1]
     if len(long) > 1 or not all(values.values()):
-        raise OptionError(
-            "sweep one of `min_support`, `min_count`, `k` and `baskets`, and give the others one value"
-        )
+        raise OptionError("sweep one of `min_support`, `min_count`, `k` and `baskets`, and give the others one value")
     points = [dict(zip(values, point, strict=True)) for point in product(*values.values())]
     return [*long, *values, "min_count"][0], points
 
@@ -107,16 +96,10 @@ def _plans(
     if size > len(store):
         raise OptionError(f"`baskets` can be at most the {len(store):,} of the data, not {size:,}")
     store = head(store, size) if size < len(store) else store
-    threshold = {name: point[name] for name in ("min_support", "min_count") if name in point}
+    threshold: dict[str, Any] = {name: point[name] for name in ("min_support", "min_count") if name in point}
     plans = []
     for strategy, bound in entrants:
-        options = {
-            **threshold,
-            **_strategy_options(strategy),
-            "threads": 1,
-            "timeout": timeout,
-            "progress": False,
-        }
+        options = {**threshold, **_strategy_options(strategy), "threads": 1, "timeout": timeout, "progress": False}
         ranking = tree and Ranking(tree, point["k"], unplaced, bound, None)
         query, _ = mining.prepare(store, "maximal", options, ranking)
         top_k = {"tree": tree, "k": point["k"], "unplaced": unplaced, "bound": bound} if tree else {}

@@ -51,10 +51,7 @@ class Comparison:
     def text(self, format: str = "table") -> str:
         """As a `table`, `csv` or `json`."""
         one_of("format", format, FORMATS)
-        rows = [
-            {self.swept if key == "value" else key: cell for key, cell in asdict(each).items()}
-            for each in self
-        ]
+        rows = [{self.swept if key == "value" else key: cell for key, cell in asdict(each).items()} for each in self]
         if format == "json":
             return json.dumps(rows, indent=1, default=float)
         if format == "csv":
@@ -63,9 +60,7 @@ class Comparison:
             return text.getvalue().rstrip("\n")
         hidden = ("finished", *(("bound", "scored") if self.trials[0].bound is None else ()))
         names = [name for name in rows[0] if name not in hidden]
-        cells = [
-            [_cell(row, name) if at else str(row[name]) for at, name in enumerate(names)] for row in rows
-        ]
+        cells = [[_cell(row, name) if at else str(row[name]) for at, name in enumerate(names)] for row in rows]
         numbers = [at for at, name in enumerate(names) if name not in ("strategy", "bound")]
         return "\n".join(aligned_rows([names, *cells], numbers))
 

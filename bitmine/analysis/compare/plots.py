@@ -31,15 +31,10 @@ def draw(comparison: Comparison, path: files.FilePath) -> None:
     panels = figure.subplots(2, 2).ravel() if ranked else figure.subplots(1, 3)
     _against_sweep(panels[0], comparison, "seconds", "Wall time in seconds")
     _against_sweep(
-        panels[1],
-        comparison,
-        *(("scored", "Itemsets scored") if ranked else ("itemsets", "Maximal itemsets")),
+        panels[1], comparison, *(("scored", "Itemsets scored") if ranked else ("itemsets", "Maximal itemsets"))
     )
     figure.legend(
-        *panels[0].get_legend_handles_labels(),
-        loc="outside lower center",
-        ncols=3 if ranked else 6,
-        frameon=False,
+        *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3 if ranked else 6, frameon=False
     )
     _distributions(comparison, *panels[2:])
     for panel in panels:
@@ -58,23 +53,13 @@ def _against_sweep(panel: Any, comparison: Comparison, measure: str, title: str)
         colour = COLOURS[strategies.index(strategy) % len(COLOURS)]
         label = strategy if bound is None else f"{strategy}, bound {bound}"
         panel.plot(
-            *(zip(*done, strict=True) if done else ([], [])),
-            LINES[bound],
-            color=colour,
-            label=label,
-            markersize=5,
+            *(zip(*done, strict=True) if done else ([], [])), LINES[bound], color=colour, label=label, markersize=5
         )
         late = [(values.index(trial.value), trial.seconds) for trial in trials if not trial.finished]
         if late and measure == "seconds":
-            panel.plot(
-                *zip(*late, strict=True), "x", color=colour, markersize=10, label=f"{label}: timed out"
-            )
-    panel.set_xticks(
-        range(len(values)), [f"{value:,}" if isinstance(value, int) else str(value) for value in values]
-    )
-    positive = any(
-        getattr(trial, measure) > 0 for trial in comparison if trial.finished or measure == "seconds"
-    )
+            panel.plot(*zip(*late, strict=True), "x", color=colour, markersize=10, label=f"{label}: timed out")
+    panel.set_xticks(range(len(values)), [f"{value:,}" if isinstance(value, int) else str(value) for value in values])
+    positive = any(getattr(trial, measure) > 0 for trial in comparison if trial.finished or measure == "seconds")
     panel.set(title=title, xlabel=comparison.swept.replace("_", " "), yscale="log" if positive else "linear")
 
 
@@ -86,19 +71,12 @@ def _distributions(comparison: Comparison, lengths: Any, scores: Any = None) -> 
         style = {"color": colormaps["viridis"](0.85 * number / max(len(spreads) - 1, 1)), "marker": "."}
         label = name if spread.complete else f"{name} (timed out)"
         lengths.plot(
-            list(spread.lengths),
-            [100 * sets / spread.sets for sets in spread.lengths.values()],
-            label=label,
-            **style,
+            list(spread.lengths), [100 * sets / spread.sets for sets in spread.lengths.values()], label=label, **style
         )
         if scores is not None:
-            scores.plot(
-                score_labels(), [100 * sets / max(spread.sets, 1) for sets in spread.scores or ()], **style
-            )
+            scores.plot(score_labels(), [100 * sets / max(spread.sets, 1) for sets in spread.scores or ()], **style)
     lengths.set(title="Maximal itemsets by length", xlabel="items", ylabel="% of the sets", ylim=0)
     lengths.xaxis.set_major_locator(MaxNLocator(integer=True))
     lengths.legend(frameon=False)
     if scores is not None:
-        scores.set(
-            title="Maximal itemsets by score", xlabel="score, in tenths", ylabel="% of the sets", ylim=0
-        )
+        scores.set(title="Maximal itemsets by score", xlabel="score, in tenths", ylabel="% of the sets", ylim=0)

@@ -34,9 +34,7 @@ def run_apart(plan: Plan) -> tuple[dict[str, Any], str | None]:
     """The run's measures, and a digest of its result unless it passed its time limit."""
     for _ in range(2):
         request = pickle.dumps(sys.path) + pickle.dumps((plan.query.store, plan.options, plan.output))
-        child = subprocess.run(
-            [sys.executable, "-c", _CHILD.format(__name__)], input=request, capture_output=True
-        )
+        child = subprocess.run([sys.executable, "-c", _CHILD.format(__name__)], input=request, capture_output=True)
         if child.returncode:
             cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it was killed"
             raise BitmineError(f"a run of {plan.options['strategy']} failed: {cause}")
@@ -56,15 +54,8 @@ def main() -> None:
     found = miner(store, **options)
     found.write(output)
     seconds = steady_clock() - began
-    measures = {
-        name: value for name, value in asdict(found.stats).items() if name not in ("seconds", "tasks")
-    }
-    measures |= {
-        "seconds": seconds,
-        "peak_mb": peak_memory() / 1e6,
-        "itemsets": len(found),
-        "finished": found.complete,
-    }
+    measures = {name: value for name, value in asdict(found.stats).items() if name not in ("seconds", "tasks")}
+    measures |= {"seconds": seconds, "peak_mb": peak_memory() / 1e6, "itemsets": len(found), "finished": found.complete}
     print(json.dumps({**measures, "digest": digest_of(found) if found.complete else None}))
 
 

@@ -37,9 +37,7 @@ def report(
         raise OptionError("a report runs several searches, and takes no `checkpoint`: leave it out")
     store, tree = as_store(data), as_tree(tree)
     with files.replacing(output) as file:
-        top = mining.diverse(
-            store, tree, k=k, unplaced=unplaced, bound=bound, max_overlap=max_overlap, **options
-        )
+        top = mining.diverse(store, tree, k=k, unplaced=unplaced, bound=bound, max_overlap=max_overlap, **options)
         query, settings = mining.prepare(store, "maximal", options, Ranking(tree, k, unplaced, bound, None))
         assert query.nodes is not None
         leaders = TopK(query.nodes, TABLE_ROWS)

@@ -47,9 +47,7 @@ def tag(name: str, *children: str | Iterable[str], **attributes: object) -> Html
 
 
 def render(contents: Contents) -> str:
-    style, script = (
-        Html(files(__package__).joinpath(f"report.{kind}").read_text("utf-8")) for kind in ("css", "js")
-    )
+    style, script = (Html(files(__package__).joinpath(f"report.{kind}").read_text("utf-8")) for kind in ("css", "js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     head = tag(
@@ -61,25 +59,18 @@ def render(contents: Contents) -> str:
         tag("style", style),
     )
     main = tag(
-        "main",
-        _heading(contents),
-        _top(contents),
-        _charts(contents.distribution),
-        _table(contents),
-        _data(contents),
+        "main", _heading(contents), _top(contents), _charts(contents.distribution), _table(contents), _data(contents)
     )
     return f"<!doctype html>\n{tag('html', head, tag('body', main, tag('script', script)), lang='en')}\n"
 
 
 def _heading(contents: Contents) -> Html:
     parameters, facts = contents.top.parameters, contents.summary.facts()
-    stated = [
-        f"{name.replace('_', ' ')} {_value(parameters[name])}" for name in _STATED if name in parameters
-    ]
+    stated = [f"{name.replace('_', ' ')} {_value(parameters[name])}" for name in _STATED if name in parameters]
     notes = contents.top.notes()
     if not contents.distribution.complete:
         notes.append("stopped at a limit: the charts and the table cover only the sets found by then")
-    tiles = {name: facts[name] for name in ("baskets", "items", "customers") if name in facts}
+    tiles: dict[str, str] = {name: facts[name] for name in ("baskets", "items", "customers") if name in facts}
     tiles["maximal sets"] = f"{contents.distribution.sets:,}"
     return tag(
         "header",
@@ -101,10 +92,7 @@ def _top(contents: Contents) -> Html:
     return tag(
         "section",
         tag("h2", f"The top {len(contents.cards):,}, on their categories"),
-        tag(
-            "p.quiet",
-            "A score of 1 means that no two items share a top category. Lift compares with independence.",
-        ),
+        tag("p.quiet", "A score of 1 means that no two items share a top category. Lift compares with independence."),
         tag("div.cards", (_card(rank, card, colours) for rank, card in enumerate(contents.cards, 1))),
     )
 
@@ -137,7 +125,8 @@ def _branch(leaves: list[tuple[Path, str]], depth: int) -> Html:
         end += 1
     below: list[Html] = []
     for child, group in groupby(leaves, lambda leaf: leaf[0][end : end + 1]):
-        below += [_branch(list(group), end)] if child else [tag("li.item", name) for _, name in group]
+        some = list(group)
+        below += [_branch(some, end)] if child else [tag("li.item", name) for _, name in some]
     name = " › ".join(part or "(unnamed)" for part in first[depth:end]) or UNPLACED  # noqa: RUF001
     return tag("li", tag("span.category", name), tag("ul", below))
 
@@ -161,11 +150,7 @@ def _chart(caption: str, bars: Mapping[str, int]) -> Html:
     columns = (
         tag(
             "div",
-            tag(
-                "div.bar",
-                style=f"height:{count / tallest:.1%}",
-                data_count=f"{count:,}" if count == tallest else "",
-            ),
+            tag("div.bar", style=f"height:{count / tallest:.1%}", data_count=f"{count:,}" if count == tallest else ""),
             tag("span", "" if at % every else label),
             title=f"{label}: {plural(count, 'set')}",
         )
@@ -173,9 +158,7 @@ def _chart(caption: str, bars: Mapping[str, int]) -> Html:
         if len(bars) < 100 or count
     )
     described = ", ".join(f"{label}: {count:,}" for label, count in bars.items() if count)
-    return tag(
-        "figure", tag("figcaption", caption), tag("div.chart", columns, role="img", aria_label=described)
-    )
+    return tag("figure", tag("figcaption", caption), tag("div.chart", columns, role="img", aria_label=described))
 
 
 def _table(contents: Contents) -> Html:
@@ -186,9 +169,7 @@ def _table(contents: Contents) -> Html:
     return tag(
         "section",
         tag("h2", f"The first {len(contents.table):,} of the ranking, overlap allowed"),
-        tag(
-            "input", id="filter", type="search", placeholder="Filter by item or category", aria_label="Filter"
-        ),
+        tag("input", id="filter", type="search", placeholder="Filter by item or category", aria_label="Filter"),
         tag("span.quiet", id="shown"),
         tag("div.scroll", tag("table", tag("thead", header), tag("tbody", rows), id="sets")),
     )
@@ -200,10 +181,7 @@ def _row(rank: int, row: Explanation) -> Html:
     return tag(
         "tr",
         tag("td", str(rank), data_value=rank),
-        tag(
-            "td.text",
-            (tag("span.chip", name, title=path) for name, path in zip(row.names, paths, strict=True)),
-        ),
+        tag("td.text", (tag("span.chip", name, title=path) for name, path in zip(row.names, paths, strict=True))),
         tag("td", f"{row.score:.3f}", data_value=row.score),
         (tag("td", f"{count:,}", data_value=count) for count in counts),
         tag("td", _lift(row.lift), data_value=min(row.lift, 1e300)),
@@ -236,6 +214,5 @@ def _plain_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
         return tag("tr", tag(f"{kind}.text", cells[0]), (tag(kind, cell) for cell in cells[1:]))
 
     return tag(
-        "div.scroll",
-        tag("table", tag("thead", row("th", header)), tag("tbody", (row("td", each) for each in rows))),
+        "div.scroll", tag("table", tag("thead", row("th", header)), tag("tbody", (row("td", each) for each in rows)))
     )

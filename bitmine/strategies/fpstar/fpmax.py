@@ -135,11 +135,7 @@ def _is_promising(forest: Forest, goal: Goal, head: int, tail: int, count: int) 
 def _descend(forest: Forest, frame: Any, row: Any, tail: int) -> None:
     """Build the conditional tree. A single path is a maximal set; any other tree is mined next."""
     run, child = forest.run[0], forest.frames[forest.run[0].depth + 1]
-    child.first_row, child.end_row, child.next_row = (
-        frame.end_row,
-        frame.end_row + tail,
-        frame.end_row + tail - 1,
-    )
+    child.first_row, child.end_row, child.next_row = (frame.end_row, frame.end_row + tail, frame.end_row + tail - 1)
     child.first_node, child.head, child.logged = run.nodes_used, frame.head + 1, run.logged
     count = row.count
     for at in range(tail):

@@ -42,8 +42,8 @@ class FPStarTree:
         """Each tail with its bound, in the order that Algorithm 1 mines them."""
         if self._query.nodes is None:
             raise OptionError("bounds need categories: give fpstar_tree a `tree`")
-        keys = tail_bounds(self._query, self._pairs(self._query.min_count))
-        return [(self._labels[tail], float(keys["score"][tail])) for tail in by_falling_bound(keys)]
+        bounds = tail_bounds(self._query, self._pairs(self._query.min_count))
+        return [(self._labels[tail], float(bounds[tail])) for tail in by_falling_bound(bounds)]
 
     @cached_property
     def _all_pairs(self) -> Postings:

@@ -57,9 +57,7 @@ class FPStar(PaperSearch):
         baskets, cells = len(self.query.store), self.rows.part("cells", self.rows.table["size"][0])
         starts = self.rows.part("starts", baskets + 1)
         while (first := self._planted) < baskets:
-            self._planted = last = max(
-                first + 1, int(starts[:-1].searchsorted(starts[first] + np.int64(QUANTUM // 4)))
-            )
+            self._planted = last = max(first + 1, int(starts[:-1].searchsorted(starts[first] + np.int64(QUANTUM // 4))))
             yield from self._make_room(self._run["nodes_used"] + starts[last] - starts[first])
             plant(self._forest, cells, starts, first, last)
             yield NO_SETS
@@ -106,9 +104,7 @@ class FPStar(PaperSearch):
         run["taken"], run["sets"], run["checks"] = run["logged"], 0, 0
         if not sets:
             return NO_SETS
-        found = Batch(
-            np.empty(len(log) - 2 * sets, np.int32), np.empty(sets, np.int32), np.empty(sets, np.int32)
-        )
+        found = Batch(np.empty(len(log) - 2 * sets, np.int32), np.empty(sets, np.int32), np.empty(sets, np.int32))
         _unpack(log, self.query.items, found.members, found.lengths, found.counts)
         return found
 

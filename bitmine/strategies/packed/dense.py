@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from bitmine.arrays import Array
 from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, load, lowest_bit, popcount, select, store, total
@@ -15,11 +13,11 @@ from bitmine.strategies.packed.space import (
     IN_PIVOT,
     Space,
     absorber,
-    set_absorbed,
     count_of,
     entry,
     is_new_customer,
     item_of,
+    set_absorbed,
 )
 
 
@@ -82,7 +80,7 @@ def enter(space: Space, table: Any, node: Any, chosen: Array) -> None:
     node.words_top += max(table.width, LANES)
     _intersect(matrix, all_rows, all_rows, node.mask)
     for at in range(len(chosen)):
-        _intersect(matrix, node.mask, _column(matrix, np.int64(chosen[at])), node.mask)
+        _intersect(matrix, node.mask, _column(matrix, chosen[at]), node.mask)
     node.count = _count(matrix, node.mask, node.mask)
     for at in range(node.first, node.end):
         entries[at] = entry(entries[at], _count(matrix, node.mask, _column(matrix, entries[at])))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bitmine.arrays import Array, offsets_of
-from bitmine.diversity.bounds import KEY, bounds_of
+from bitmine.diversity.bounds import bounds_of
 from bitmine.search.postings import by_falling_bound, posting_lists, tail_bounds
 from bitmine.search.query import Query
 from bitmine.search.rows import recover_rows
@@ -30,22 +30,19 @@ class PackedSearch:
         return PackedSearch, (self.query,)
 
     @cached_property
-    def tail_keys(self) -> Array:
-        if self.query.bound == "none":
-            return np.empty(0, KEY)
-        return tail_bounds(
-            self.query,
-            posting_lists(
-                self.query, lambda: self.root.rows or recover_rows(self.query), self.query.min_count
-            ),
-        )
+    def tail_bounds(self) -> Array:
+        """Only for the tail bound. The node bound does its work one step down, from counts made anyway."""
+        if self.query.bound != "tail":
+            return np.empty(0)
+        postings = posting_lists(self.query, lambda: self.root.rows or recover_rows(self.query), self.query.min_count)
+        return tail_bounds(self.query, postings)
 
     def first_tasks(self) -> list[Task]:
         query = self.query
         columns = np.arange(len(query.items), dtype=np.int32)
         if not len(columns):
             return []
-        tails = by_falling_bound(self.tail_keys) if len(self.tail_keys) else columns
+        tails = by_falling_bound(self.tail_bounds) if len(self.tail_bounds) else columns
         root = root_task(tails)
         if query.target != "frequent" or not query.required:
             return [root]
@@ -58,7 +55,7 @@ class PackedSearch:
     def run(self, task: Task, bar: Array | None, stopped: Callable[[], bool]) -> Outcome:
         """Run `task`, given the KEYs of the best sets so far. If `stopped`, it is left to do."""
         if not hasattr(self._threads, "worker"):
-            self._threads.worker = Worker(self.query, self.root, self.tail_keys)
+            self._threads.worker = Worker(self.query, self.root, self.tail_bounds)
         return self._threads.worker.run(task, bar, stopped)
 
     def ceiling(self, tasks: Sequence[Task]) -> float:
@@ -66,11 +63,12 @@ class PackedSearch:
         assert self.query.nodes is not None
         scores = [0.0]
         for task in tasks:
-            if not len(task.columns):
-                scores.append(self.tail_keys["score"][task.branches].max() if len(self.tail_keys) else 1.0)
+            if not len(task.columns) and len(self.tail_bounds):
+                scores.append(self.tail_bounds[task.branches].max())
                 continue
-            items = np.concatenate([task.chosen, self.query.items[task.columns[task.branches.min() :]]])
-            chosen = np.array([len(task.chosen)])
+            open_items = self.query.items[task.columns] if len(task.columns) else self.query.items
+            items = np.concatenate([task.chosen, open_items[task.branches.min() :]])
+            chosen = np.array([max(len(task.chosen), 1)])  # one item alone merges with nothing
             keys, margins = bounds_of(self.query.nodes, offsets_of([len(items)]), items, chosen, chosen)
             scores.append(keys["score"][0] + margins[0])
         return min(1.0, float(max(scores)))

@@ -62,7 +62,9 @@ def repack(space: Space, node: Any, index: int) -> None:
     scratch, columns = scratch_for(node, old), node.end - node.first
     space.run[0].work += _cost(node, old)
     if scratch.key_words == 1:  # as it mostly is: with a constant here, the loops over a key compile away
-        _condense(space, node, old, new, Scratch(1, scratch.span, scratch.shifts, scratch.tiles, scratch.rows, scratch.end))
+        _condense(
+            space, node, old, new, Scratch(1, scratch.span, scratch.shifts, scratch.tiles, scratch.rows, scratch.end)
+        )
     else:
         _condense(space, node, old, new, scratch)
     for column in range(columns):
@@ -145,9 +147,7 @@ def _merge_rows(space: Space, node: Any, table: Any, scratch: Scratch) -> int:
 
 
 @step
-def _add_row(
-    words: Array, slots: Array, first_slot: int, size: int, scratch: Scratch, rows: int, weight: int
-) -> bool:
+def _add_row(words: Array, slots: Array, first_slot: int, size: int, scratch: Scratch, rows: int, weight: int) -> bool:
     """Keep the next row, or add its weight to an equal one. One probe misses a few merges, but needs no branch."""
     stride, code = scratch.key_words + 1, 0
     new = scratch.rows + rows * stride

@@ -16,6 +16,7 @@ from bitmine.strategies.packed.sparse import matrix_width
 from bitmine.strategies.packed.table import BITS, SHARED, TABLE
 
 LINES_AT_ONCE = 1 << 18
+_NO_BREADTHS = np.empty(0, np.int32)
 
 
 class Root(NamedTuple):
@@ -24,6 +25,7 @@ class Root(NamedTuple):
     cells: Array  # each thread's arenas begin with a copy of these two
     words: Array
     longest: int  # no basket has more of the columns
+    breadths: Array  # for a node bound on rows: how many top categories each basket holds
 
 
 def root_of(query: Query) -> Root:
@@ -34,7 +36,9 @@ def root_of(query: Query) -> Root:
         rows = recover_rows(query)
         table[list(rows.table.dtype.names or ())] = rows.table
         table["layout"] = SHARED
-        return Root(table, rows, query.items, np.empty(0, np.int64), int(rows.table["longest"][0]))
+        return Root(
+            table, rows, query.items, np.empty(0, np.int64), int(rows.table["longest"][0]), _breadths(query, rows)
+        )
     words = np.zeros(-(-(columns + 2) * width // LANES) * LANES, np.int64)
     stride = max(1, LINES_AT_ONCE * columns // max(lines, 1))
     for first in range(0, columns, stride):
@@ -42,13 +46,31 @@ def root_of(query: Query) -> Root:
         _set_bits(tids_of(query.tidsets[some]), offsets_of(query.counts[some]), words[first * width :], width)
     # After the columns come the shifts, which are zero, and the mask of all rows.
     words[(columns + 1) * width :] = -1
-    owners = (
-        [query.store.details.customers.codes] if query.min_customers and query.store.details.customers else []
-    )
+    owners = [query.store.details.customers.codes] if query.min_customers and query.store.details.customers else []
     fields = table[0]
     fields["layout"], fields["columns"], fields["owners"] = BITS, columns, columns
     fields["width"], fields["shifts"] = width, columns * width
-    return Root(table, None, np.concatenate([query.items, *owners], dtype=np.int32), words, columns)
+    return Root(table, None, np.concatenate([query.items, *owners], dtype=np.int32), words, columns, _NO_BREADTHS)
+
+
+def _breadths(query: Query, rows: Rows) -> Array:
+    if query.nodes is None or query.bound != "node":
+        return _NO_BREADTHS
+    tops = np.append(query.nodes[query.items, 0] + 1, np.int32(0))  # the end mark's is 0
+    breadths = np.empty(len(query.store), np.int32)
+    _count_tops(rows.part("cells", rows.table["size"][0]), tops, np.full(tops.max() + 1, -1), breadths)
+    return breadths
+
+
+@kernel
+def _count_tops(cells: Array, tops: Array, last_met: Array, breadths: Array) -> None:
+    row = breadth = 0
+    for at in range(len(cells)):
+        top = tops[cells[at]]
+        breadths[row] = breadth
+        breadth = select(top == 0, 0, breadth + (last_met[top] != row))
+        last_met[top] = row
+        row += top == 0
 
 
 @kernel

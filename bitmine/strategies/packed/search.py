@@ -7,18 +7,12 @@ from typing import Any
 from bitmine.arrays import Array
 from bitmine.compiled import kernel, pin, step
 from bitmine.compiled.lanes import LANES
-from bitmine.diversity.bounds import clears_bar
+from bitmine.diversity.bounds import may_reach
 from bitmine.search.goal import FREQUENT, MAXIMAL, Goal, promising, welcome
-from bitmine.search.rows import STRIDE, clear_tally
+from bitmine.search.rows import STRIDE
 from bitmine.strategies.packed import dense, repack, sparse
 from bitmine.strategies.packed.report import report
-from bitmine.strategies.packed.space import (
-    MAX_SPARES,
-    Space,
-    count_of,
-    entry,
-    item_of,
-)
+from bitmine.strategies.packed.space import MAX_SPARES, Space, count_of, entry, item_of
 from bitmine.strategies.packed.table import BITS, GATHERED, MERGED
 
 DONE, PAUSED, FULL = range(3)
@@ -29,10 +23,13 @@ def load_rows(state: Space, rules: Array, tids: Array) -> None:
     """Gather the baskets of a task's node, whose entries so far hold only their columns."""
     space = pin(state)
     node, source, table = space.nodes[0], space.tables[0], space.tables[1]
-    sparse.collect(space, rules[0], source, tids, 0, node, table)
+    found, tallies = sparse.collect(space, rules[0], source, tids, 0, node, table), space.tallies
+    for at in range(found):
+        tallies.zeros[tallies.frequent[at]] = tallies.counts[at]
     for at in range(node.first, node.end):
-        space.entries[at] = entry(space.entries[at], space.tallies[space.entries[at]])
-    clear_tally(space.cells, table.cells, node.cells_top, space.tallies, source.columns)
+        space.entries[at] = entry(space.entries[at], tallies.zeros[space.entries[at]])
+    for at in range(found):
+        tallies.zeros[tallies.frequent[at]] = 0
     sparse.adopt(space, node, 1)
 
 
@@ -83,10 +80,9 @@ def _next_branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
     if run.next_branch == run.last_branch:
         return False
     node.cursor = space.branches[run.next_branch]
-    if node.length or not len(space.tail_keys):
+    if node.length or not len(space.tail_bounds):
         return True
-    key = space.tail_keys[node.cursor]  # tails come by falling bound, so the first that fails ends the task
-    return clears_bar(goal.ranker, key.score, key.length, key.count)
+    return may_reach(goal.ranker, space.tail_bounds[node.cursor])  # they fall, so the first to fail ends the task
 
 
 @step
@@ -111,7 +107,7 @@ def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> 
         heads = space.cells if node.table else space.shared
         column = table.heads + node.cursor - node.first
         rows = heads[column + 1] - heads[column]
-        cells += min(table.size, rows * table.longest) + rows + STRIDE
+        cells += min(table.size, rows * table.longest) + 2 * rows + STRIDE
     members = run.members + ((node.length + columns + MAX_SPARES) << MAX_SPARES * (rules.target == FREQUENT))
     entries = node.end + 2 * columns + 6
     if (
@@ -138,7 +134,7 @@ def _branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
         dense.combine(space, rules, table, node, branch, child)
         alive = True
     else:
-        alive = sparse.combine(space, rules, table, branch, child, gathered)
+        alive = sparse.combine(space, goal, table, branch, child, gathered)
     alive = alive and _within_limits(space, rules, table, child, gathered)
     alive = alive and (not rules.ranked or _narrow(space, goal, table, child))
     if alive and rules.target != FREQUENT:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from bitmine.arrays import Array
 from bitmine.compiled import record, step
+from bitmine.search.rows import Tallies
 
 NODE = record(
     "table",
@@ -55,12 +54,12 @@ class Space(NamedTuple):
     words: Array
     cells: Array
     shared: Array  # the root's rows
+    breadths: Array
     branches: Array  # the entries of the task's own node to branch on
-    tail_keys: Array  # the bound of each tail, if tails are bounded
+    tail_bounds: Array  # the bound of each tail, if tails are bounded
     chosen: Array
     spares: Array  # items in all of a node's baskets, which a frequent set may hold or not
-    tallies: Array  # for each column: zero between steps
-    frequent: Array
+    tallies: Tallies
     renumbered: Array  # for each column: -1 between steps
     item_ticks: Array
     customer_ticks: Array
@@ -95,7 +94,7 @@ class Absorber(NamedTuple):
 @step
 def absorber(space: Space, optional: bool, node: Any) -> Absorber:
     if optional:
-        return Absorber(space.spares, node.spares, np.int64(MAX_SPARES))
+        return Absorber(space.spares, node.spares, len(space.spares) - 1)
     return Absorber(space.chosen, node.length, len(space.chosen))
 
 

@@ -12,17 +12,18 @@ from bitmine.arrays import Array
 from bitmine.compiled import step, sweep
 from bitmine.compiled.lanes import LANES
 from bitmine.compiled.sorting import sort
-from bitmine.search.goal import FREQUENT
-from bitmine.search.rows import clear_tally, gather, tally
+from bitmine.diversity.bounds import breadth_needed
+from bitmine.search.goal import FREQUENT, Goal
+from bitmine.search.rows import gather, tally
 from bitmine.strategies.packed.space import (
     COLUMN,
     Space,
     absorber,
-    set_absorbed,
     count_of,
     entry,
     is_new_customer,
     item_of,
+    set_absorbed,
 )
 from bitmine.strategies.packed.table import BITS, GATHERED, ROWS, SHARED
 
@@ -56,25 +57,29 @@ def collect(space: Space, rules: Any, source: Any, holders: Array, first: int, n
     table.size = gather(data, source, holders, first, last, cells, table.cells)
     node.cells_top = table.cells + table.size
     space.run[0].work += 100 + 8 * table.rows + 2 * table.size
-    return tally(
-        cells, table.cells, node.cells_top, space.tallies, source.columns, rules.min_count, space.frequent
-    )
+    return tally(cells, table.cells, node.cells_top, source.columns, rules.min_count, space.tallies)
 
 
 @step
-def combine(space: Space, rules: Any, source: Any, column: int, child: Any, table: Any) -> bool:
-    """Fill in the child that adds `column`. False if an excluded item is in all of its baskets."""
+def combine(space: Space, goal: Goal, source: Any, column: int, child: Any, table: Any) -> bool:
+    """Fill in the child that adds `column`. False if it can't hold a result."""
+    rules = goal.rules[0]
     data = space.shared if source.layout == SHARED else space.cells
     child.count = data[source.heads + column + 1] - data[source.heads + column]
-    found = collect(space, rules, source, data, source.holders + data[source.heads + column], child, table)
-    entries, tallies, frequent = space.entries, space.tallies, space.frequent
+    holders, start = data, source.holders + data[source.heads + column]
+    needed = breadth_needed(goal.ranker) if source.layout == SHARED and len(space.breadths) else 0
+    if needed > 1:
+        holders, start = space.cells, _keep_broad_rows(space, start, child, needed)
+        if child.count < rules.min_count:
+            return False
+    found = collect(space, rules, source, holders, start, child, table)
+    entries, tallies = space.entries, space.tallies
     optional, full, alive = rules.target == FREQUENT, child.count, True
     first = end = child.first + found + 1
     child.cursor = first
     into, length, most = absorber(space, optional, child)
     for at in range(found):
-        other = frequent[at]
-        count = tallies[other]
+        other, count = tallies.frequent[at], tallies.counts[at]
         later, earlier = (other > column) & (other < source.columns), (other < column) & (not optional)
         absorbed = later & (count == full) & (length < most)
         alive &= not (earlier & (count == full))
@@ -85,10 +90,24 @@ def combine(space: Space, rules: Any, source: Any, column: int, child: Any, tabl
         first -= earlier
     set_absorbed(optional, child, length)
     child.first, child.end = first, end
-    clear_tally(space.cells, table.cells, child.cells_top, tallies, source.columns)
     space.run[0].intersections += found
     space.run[0].work += 8 * found
     return alive
+
+
+@step
+def _keep_broad_rows(space: Space, start: int, child: Any, needed: int) -> int:
+    """List the child's baskets that span enough top categories, and return where.
+
+    No other basket holds a set that clears the bar, so the counts of such sets and of their supersets stand.
+    """
+    first = end = child.cells_top
+    for holder in range(start, start + child.count):
+        space.cells[end] = row = space.shared[holder]
+        end += space.breadths[row] >= needed
+    space.run[0].work += child.count
+    child.count, child.cells_top = end - first, end
+    return first
 
 
 @step
@@ -173,7 +192,7 @@ def _scatter(space: Space, node: Any, table: Any) -> None:
 @sweep
 def _deliver(space: Space, node: Any, table: Any) -> None:
     """List the rows that hold each candidate. All other columns write to one unused cell."""
-    cells, cursors = space.cells, space.tallies
+    cells, cursors = space.cells, space.tallies.zeros
     excluded, end_mark = node.cursor - node.first, table.columns
     table.layout, table.heads = ROWS, node.cells_top
     table.starts = starts = table.heads + end_mark + 1

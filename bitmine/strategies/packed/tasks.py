@@ -42,9 +42,7 @@ class Task:
         size, budget = max(1.0, min(size, total / 2)), min(2 * self.budget, FULL_BUDGET)
         while start < total:
             branches = self.branches[start : start + int(size)]
-            pieces.append(
-                replace(self, branches=branches, share=self.share * len(branches) / total, budget=budget)
-            )
+            pieces.append(replace(self, branches=branches, share=self.share * len(branches) / total, budget=budget))
             start, size = start + len(branches), size * 1.25
         return pieces
 

@@ -14,7 +14,7 @@ from bitmine.diversity.bounds import set_bar
 from bitmine.search.batch import NO_SETS, Batch, Stats
 from bitmine.search.goal import new_goal
 from bitmine.search.query import Query
-from bitmine.search.rows import STRIDE
+from bitmine.search.rows import STRIDE, Tallies
 from bitmine.store.store import tids_of
 from bitmine.strategies.packed import search
 from bitmine.strategies.packed.root import Root
@@ -23,13 +23,12 @@ from bitmine.strategies.packed.table import BITS, TABLE
 from bitmine.strategies.packed.tasks import NO_ITEMS, Outcome, Task
 
 QUANTUM = 64_000_000  # work between looks at Ctrl-C
-_OUTPUTS = ("members", "lengths", "counts")
 
 
 class Worker:
-    def __init__(self, query: Query, root: Root, tail_keys: Array) -> None:
+    def __init__(self, query: Query, root: Root, tail_bounds: Array) -> None:
         self.query, self.root = query, root
-        self.space = _new_space(query, root, tail_keys)
+        self.space = _new_space(query, root, tail_bounds)
         self.goal = new_goal(query)
         self.state = self.space.run[0]
 
@@ -53,8 +52,8 @@ class Worker:
                 share -= sum(piece.share for piece in given)
                 rest[:0] = given
                 split_at = int(state["work"]) + budget // 2
-        counters = (int(state[name]) for name in ("nodes", "intersections", "checks", "scored"))
-        return Outcome(Batch.join([*found, self._drain()]), rest, Stats(*counters, tasks=1))
+        counters = {name: int(state[name]) for name in ("nodes", "intersections", "checks", "scored")}
+        return Outcome(Batch.join([*found, self._drain()]), rest, Stats(**counters, tasks=1))
 
     def _advance(self, split_at: int) -> int:
         return search.advance(self.space, self.goal, min(split_at, int(self.state["work"]) + QUANTUM))
@@ -107,7 +106,9 @@ class Worker:
             entries=grown(space.entries, state["needs_entries"]),
             words=grown(space.words, state["needs_words"], node["words_top"]),
             cells=grown(space.cells, state["needs_cells"], node["cells_top"]),
-            **{name: grown(getattr(space, name), state["needs_members"], 0) for name in _OUTPUTS},
+            members=grown(space.members, state["needs_members"], 0),
+            lengths=grown(space.lengths, state["needs_members"], 0),
+            counts=grown(space.counts, state["needs_members"], 0),
         )
 
     def _give_away(self, task: Task, share: float, budget: int) -> list[Task]:
@@ -121,9 +122,7 @@ class Worker:
                 # Branches are taken to be equal, and the running one is not done yet.
                 share *= len(left.branches) / (len(left.branches) + node["branched"])
                 per_branch = (self.state["work"] - node["born"]) / node["branched"]
-                return replace(left, share=float(share), budget=task.budget).cut(
-                    0.75 * budget / max(per_branch, 1)
-                )
+                return replace(left, share=float(share), budget=task.budget).cut(0.75 * budget / max(per_branch, 1))
         return []
 
     def _rest_of_root(self, task: Task) -> Task:
@@ -146,7 +145,7 @@ class Worker:
         return Task(chosen, spares, columns, np.arange(excluded, last, dtype=np.int32), 0.0, 0)
 
 
-def _new_space(query: Query, root: Root, tail_keys: Array) -> Space:
+def _new_space(query: Query, root: Root, tail_bounds: Array) -> Space:
     columns = len(query.items)
     customers = query.store.details.customers if query.min_customers else None
     room = min(1 << 18, 4096 + 4 * int(query.counts.sum()))
@@ -158,16 +157,18 @@ def _new_space(query: Query, root: Root, tail_keys: Array) -> Space:
         words=aligned(len(root.words) + root.table["width"][0] + LANES + room, np.int64),
         cells=np.empty(len(root.cells) + room, np.int32),
         shared=root.rows.data if root.rows else NO_ITEMS,
+        breadths=root.breadths,
         branches=np.empty(columns, np.int32),
-        tail_keys=tail_keys,
+        tail_bounds=tail_bounds,
         chosen=np.empty(columns + 4 * HALF_LANES, np.int32),
         spares=np.empty(MAX_SPARES + 1, np.int32),
-        tallies=np.zeros(columns + 1, np.int32),
-        frequent=np.empty(columns + 2, np.int32),
+        tallies=Tallies.of_width(columns),
         renumbered=np.full(columns + 1, -1, np.int32),
         item_ticks=np.zeros(len(query.store.items), np.int64),
         customer_ticks=np.zeros(len(customers.labels) + 1 if customers else 0, np.int64),
-        **{name: np.empty(room, np.int32) for name in _OUTPUTS},
+        members=np.empty(room, np.int32),
+        lengths=np.empty(room, np.int32),
+        counts=np.empty(room, np.int32),
     )
     space.tables[:1], space.cells[: len(root.cells)], space.words[: len(root.words)] = (
         root.table,
