@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numba
 import platformdirs
@@ -43,7 +43,7 @@ def off_the_clock() -> Iterator[None]:
 
 @functools.cache
 def cache_folder() -> str:
-    key = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    key = hashlib.sha256(f"{numba.__version__} {os.environ.get('NUMBA_BOUNDSCHECK')}".encode())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()
         if b"bitmine.compiled" in source or path.parent.name == "compiled":
@@ -73,7 +73,7 @@ class _Locator(caching._CacheLocator):
 
 
 class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes = [_Locator]  # noqa: RUF012
+    _locator_classes = [cast(Any, _Locator)]  # noqa: RUF012
 
 
 class KernelCache(caching.FunctionCache):

@@ -39,7 +39,8 @@ def sweep(function: Function) -> Function:
 
 
 def _inlined(function: Function, pipeline: type) -> Any:
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, pipeline_class=pipeline, **OPTIONS)(function)
+    options = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": pipeline}
+    return numba.njit(**options)(function)
 
 
 def record(*fields: str) -> np.dtype[np.void]:

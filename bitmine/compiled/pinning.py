@@ -37,7 +37,7 @@ class _Pointer(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = Pinned
 
-    def generic_resolve(self, pinned: Pinned, name: str) -> Any:
+    def generic_resolve(self, pinned: Pinned, name: str) -> Any:  # type: ignore[override]
         field = pinned.target[pinned.target.fields.index(name)]
         return Pinned(field) if isinstance(field, types.BaseNamedTuple) else field
 

@@ -32,7 +32,7 @@ class Ranker(NamedTuple):
 
     nodes: Array  # each item's ancestor at each level
     seen: Array  # for each node, when it was last met
-    levels: Array  # a LEVEL for each, and one for the items themselves
+    levels: Any  # a LEVEL for each, and one for the items themselves
     bounds: Array  # of the surveyed node, by the level of one more merge; negative until computed
     best: Array  # the KEYs of the best sets: a heap of k places, worst first
     state: Array

@@ -95,7 +95,7 @@ class CategoryTree:
         """Which of `items` to keep, and the node above each at every level."""
         one_of("unplaced", unplaced, ("error", "drop", "group"))
         numbers = np.array(self._numbers(items), np.intp)
-        missing = [items[at] for at in np.flatnonzero(numbers == 0)]
+        missing = [items[at] for at in np.flatnonzero(numbers == 0).tolist()]
         if missing and unplaced == "error":
             raise DataError(
                 f"the tree has no category for {plural(len(missing), kind)}: {a_few(missing)}. Add them, "

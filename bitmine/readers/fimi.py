@@ -74,6 +74,7 @@ def _plain_integers(chunk: str) -> tuple[Column, Array] | None:
     numbers = np.fromstring(text.replace(b"\n", b" -1 "), np.int64, sep=" ")
     ends = numbers < 0
     values = numbers[~ends]
+    codes: Array
     if values.max() < 4 * len(values):
         uses = np.bincount(values)
         labels = np.flatnonzero(uses)

@@ -27,7 +27,8 @@ ItemsOf = Callable[[Any, Column, Block], Column]
 
 
 def from_baskets(baskets: Iterable[Any], from_text: bool = False) -> Store:
-    coder, codes, lengths = Coder(), [np.empty(0, np.int32)], []
+    coder, codes = Coder(), [np.empty(0, np.int32)]
+    lengths: list[int] = []
     baskets, lines = iter(baskets), 0
     while some := list(islice(baskets, 1 << 14)):
         if not set(map(type, some)) <= {list, tuple, set, frozenset}:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import decimal
+import math
 import numbers
 import operator
 import re
@@ -68,9 +69,9 @@ def label_of(value: Any) -> Label | None:
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
     if isinstance(value, numbers.Real | decimal.Decimal):
-        if value != value:
-            return None
-        return int(value) if abs(value) < 1e100 and value == int(value) else str(value)  # type: ignore[arg-type]
+        return (
+            None if math.isnan(value) else math.floor(value) if math.isfinite(value) and value % 1 == 0 else str(value)
+        )
     if isinstance(value, datetime.date | datetime.time | np.datetime64) or type(value).__name__ == "UUID":
         return str(value).removesuffix(" 00:00:00")
     raise DataError(f"{value!r:.80} can't be a label: use text or whole numbers")

@@ -94,7 +94,7 @@ class Store:
         kind = type(self.items[0])
         for spelling in (label, key, str(key), f"{key}.0" if isinstance(key, int) else key):
             if type(spelling) is kind:
-                position = bisect_left(self.items, spelling)  # type: ignore[call-overload]
+                position = bisect_left(self.items, spelling)
                 if self.items[position : position + 1] == (spelling,):
                     return position
         return None
@@ -177,7 +177,7 @@ def from_bytes(data: bytes, name: str) -> Store:
     sections = store_format.decode(data, name)
     load = store_format.load_labels
     offsets = np.frombuffer(sections["offsets"], "<i8").tolist()
-    bitmaps = sections["bitmaps"]
+    bitmaps: Any = sections["bitmaps"]
     decoded: list[Any] = [None] * len(offsets)
 
     def tidsets(positions: Sequence[int]) -> list[FrozenBitMap]:

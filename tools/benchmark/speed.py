@@ -36,8 +36,9 @@ class Timing(NamedTuple):
 
 def pyfim_seconds(rows: list[list[int]], target: str, count: int, algorithms: list[str]) -> tuple[float, str]:
     """Counting only, from lists in memory: the faster algorithm's time, and its name."""
+    letter = {"maximal": "m", "closed": "c", "frequent": "s"}[target]
     return min(
-        (seconds(lambda f=name: getattr(fim, f)(rows, target=target[0], supp=-count, report="#")), name)
+        (seconds(lambda f=name: getattr(fim, f)(rows, target=letter, supp=-count, report="#")), name)
         for name in algorithms
     )
 

@@ -61,7 +61,7 @@ def insert(forest: Forest, length: int, count: int) -> None:
     nodes, run, parent = forest.nodes, forest.run[0], NONE
     for at in range(length):
         row = forest.path[at]
-        node = np.int64(forest.buckets[_bucket(forest, parent, row)])
+        node = forest.buckets[_bucket(forest, parent, row)]
         while node and (
             nodes[node].parent != parent or nodes[node].row != row or (nodes[node].count > 0) != (count > 0)
         ):
