@@ -39,7 +39,7 @@ def sweep(function: Function) -> Function:
 
 
 def _inlined(function: Function, pipeline: type) -> Any:
-    options = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": pipeline}
+    options: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": pipeline}
     return numba.njit(**options)(function)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from bitmine import files
 from bitmine.errors import DataError, OptionError, one_of
+from bitmine.memory import collection_paused
 from bitmine.readers import formats, frames, layouts
 from bitmine.readers.fimi import NotFimi, read_fimi
 from bitmine.readers.grid import without_empty
@@ -45,7 +46,8 @@ def read(
     one_of("layout", layout, (None, *LAYOUTS))
     key = () if basket is None else listed(basket)
     reading = Reading(layout, key, item, customer, columns, header, separator, encoding, sheet, progress)
-    store, found = _read(source, reading)
+    with collection_paused():
+        store, found = _read(source, reading)
     reasons = [f"{plural(rows, 'row')} {reason}" for reason, rows in reading.left_out.items() if rows > 0]
     left_out = f"; left out {', '.join(reasons)}" if reasons else ""
     log.info(f"read {found}: {plural(len(store), 'basket')}, {plural(len(store.items), 'item')}{left_out}")

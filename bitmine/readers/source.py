@@ -33,6 +33,10 @@ class File:
         with files.explained("read", self.name), open(self.path, "rb") as file:
             return file.read(len(magic)) == magic
 
+    def holds(self, byte: bytes) -> bool:
+        with open(self.path, "rb") as file:
+            return any(byte in block for block in iter(lambda: file.read(1 << 18), b""))
+
     def chunks(self, reading: Reading, size: int = CHUNK) -> Iterator[str]:
         """The text in whole lines, with every kind of line end as a newline."""
         from xopen import xopen

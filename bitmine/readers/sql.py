@@ -20,7 +20,7 @@ from bitmine.readers.options import EMPTY, Reading
 from bitmine.readers.source import File, scratch_folder
 from bitmine.readers.table import Block, Table
 from bitmine.store.build import MAX_LINES, check_limit
-from bitmine.store.labels import BLANK, PLAIN_INTEGER, Column, coded, column_of
+from bitmine.store.labels import BLANK, Column, coded, column_of
 from bitmine.terminal import progress_bar
 
 MEMORY_LIMIT = "1500MB"  # beyond it DuckDB spills to the temporary folder
@@ -50,35 +50,39 @@ class SqlTable(Table):
         """In no particular order of rows, unless that was asked for."""
         if self._ordered:
             return super().columns(positions)
-        distinct = list(dict.fromkeys(positions))
-        with progress_bar(self._reading.progress, desc="numbering", total=len(distinct)) as bar:
+        distinct, db = list(dict.fromkeys(positions)), self._db
+        with progress_bar(self._reading.progress, desc="numbering", total=len(distinct) + 1) as bar:
+            db.execute(f"CREATE TABLE lines AS SELECT {', '.join(f'c{at}' for at in distinct)} FROM source")
+            if self.from_text:
+                self._check_rejects()
+            [(size,)] = db.execute("SELECT count(*) FROM lines").fetchall()
+            check_limit("order lines", size, MAX_LINES)
+            bar.update()
+            integral = {}
             for position in distinct:
-                size = self._number_labels(position)
+                integral[position] = self._number_labels(position)
                 bar.update()
-        check_limit("order lines", size, MAX_LINES)
         codes = self._codes(distinct, size)
-        columns = {at: coded(codes.pop(0), self._labels(at), from_text=self.from_text) for at in distinct}
+        db.execute("DROP TABLE lines")
+        columns = {at: self._labelled(codes.pop(0), at, integral[at]) for at in distinct}
         return [columns[position] for position in positions]
 
-    def _number_labels(self, position: int) -> int:
-        """Number the distinct values as their labels will sort, and return the number of rows."""
+    def _number_labels(self, position: int) -> bool:
+        """Number the distinct values as their labels will sort. True if they are text of plain integers."""
         db = self._db
-        db.execute(f"CREATE TABLE seen AS SELECT c{position} AS label, count(*) AS uses FROM source GROUP BY 1")
-        if self.from_text:
-            self._check_rejects()
-        integer = f"regexp_full_match(label, '{PLAIN_INTEGER.pattern}')" if self.from_text else "false"
-        [(size, integers)] = db.sql(f"SELECT sum(uses), bool_and({integer}) FROM seen").fetchall()
-        order = "try_cast(label AS BIGINT)" if integers else "label"
-        db.execute(
-            f"CREATE TABLE labels{position} AS SELECT label, (row_number() OVER (ORDER BY {order}) - 1)::INTEGER "
-            "AS code FROM seen WHERE label IS NOT NULL; DROP TABLE seen"
-        )
-        return size or 0
+        db.execute(f"CREATE TABLE seen AS SELECT DISTINCT c{position} AS label FROM lines WHERE label IS NOT NULL")
+        plain = "try_cast(label AS BIGINT)::VARCHAR IS NOT DISTINCT FROM label" if self.from_text else "false"
+        integral = not db.execute(f"SELECT 1 FROM seen WHERE NOT ({plain}) LIMIT 1").fetchall()
+        number = f"(row_number() OVER (ORDER BY {'label::BIGINT' if integral else 'label'}) - 1)::INTEGER"
+        db.execute(f"CREATE TABLE labels{position} AS SELECT label, {number} AS code FROM seen; DROP TABLE seen")
+        return integral
 
     def _check_rejects(self) -> None:
         rejects = self._db.sql("SELECT DISTINCT ON (line) line, csv_line, error_message FROM reject_errors ORDER BY 1")
         rows = rejects.fetchall()
         for number, (line, text, message) in enumerate(rows, 1):
+            if "unicode" in message:
+                raise DataError(f"{self.name}, line {line}: not UTF-8 text: give its `encoding`, such as cp1252")
             if text.strip(' \t\n",;|') or number == MOST_BLANK_ROWS:
                 raise DataError(
                     f"{self.name}, line {line}: {message.strip().rstrip('.')}, in {text.strip()[:60]!r}: "
@@ -91,25 +95,26 @@ class SqlTable(Table):
         joins = " ".join(f"LEFT JOIN labels{at} ON c{at} = labels{at}.label" for at in positions)
         codes, done = [np.empty(size, np.int32) for _ in positions], 0
         with progress_bar(self._reading.progress, desc="coding", total=size, unit=" lines", unit_scale=True) as bar:
-            for batch in RecordBatchReader.from_arrow(self._db.sql(f"SELECT {fields} FROM source {joins}")):
+            for batch in RecordBatchReader.from_arrow(self._db.sql(f"SELECT {fields} FROM lines {joins}")):
                 for array, column in zip(codes, batch.columns, strict=True):
                     array[done : done + batch.num_rows] = column.to_numpy()
                 done += batch.num_rows
                 bar.update(batch.num_rows)
-        if done != size:
-            raise DataError(f"{self.name} changed while it was being read: read it again")
         return codes
 
-    def _labels(self, position: int) -> list[Any]:
+    def _labelled(self, codes: Array, position: int, integral: bool) -> Column:
         (kind,) = self._db.sql(f"SELECT label FROM labels{position}").types
-        # Python needs no further library for text, and a time's label is its text anyway.
-        label = "label::VARCHAR" if "TIME ZONE" in str(kind) else "label"
-        result = self._db.execute(f"SELECT {label} FROM labels{position} ORDER BY code")
+        # A time's label is its text anyway, and Python would need a library for its zone.
+        label = "label::BIGINT" if integral else "label::VARCHAR" if "TIME ZONE" in str(kind) else "label"
+        ordered = self._db.sql(f"SELECT {label} FROM labels{position} ORDER BY code")
         labels: list[Any] = []
-        while rows := result.fetchmany(1 << 16):
-            labels += [value for (value,) in rows]
+        if integral or str(kind) in ("VARCHAR", "BIGINT", "INTEGER"):
+            for batch in RecordBatchReader.from_arrow(ordered):
+                labels += batch.column(0).to_pylist()
+        else:
+            labels = [value for (value,) in ordered.fetchall()]
         self._db.execute(f"DROP TABLE labels{position}")
-        return labels
+        return Column(codes, labels) if integral else coded(codes, labels, from_text=self.from_text)
 
 
 @contextmanager
@@ -122,11 +127,9 @@ def csv_table(file: File, reading: Reading, separator: str) -> Iterator[Table]:
     reading.left_out.pop(EMPTY, None)  # counted again below
     columns = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(grid.names)))
     with _database(file) as (db, folder):
-        # A plain copy, since DuckDB reads only UTF-8, and passes over the end of a truncated archive.
-        with open(folder / "plain.csv", "w", encoding="utf-8", newline="") as copy:
-            copy.writelines(file.chunks(reading))
         db.execute(
-            f"CREATE VIEW source AS FROM read_csv({_path(folder / 'plain.csv')}, auto_detect = false, "
+            f"CREATE VIEW source AS FROM read_csv({_path(_plain_text(file, reading, folder))}, "
+            "auto_detect = false, compression = 'none', hive_partitioning = false, "
             f"header = false, skip = {grid.header_line}, delim = {_literal(separator)}, quote = '\"', "
             f"escape = '\"', new_line = '\\n', columns = {{{columns}}}, strict_mode = true, store_rejects = true, "
             f"rejects_limit = {MOST_BLANK_ROWS})"
@@ -134,6 +137,15 @@ def csv_table(file: File, reading: Reading, separator: str) -> Iterator[Table]:
         table = SqlTable(db, file.name, grid.names, reading, from_text=True, ordered=False)
         yield table
         reading.left_out[EMPTY] += table.rejected
+
+
+def _plain_text(file: File, reading: Reading, folder: Path) -> Path:
+    """DuckDB wants UTF-8 with one kind of line end, and passes over the end of a truncated archive."""
+    if reading.encoding is None and file.starts_with(file.head(reading).encode()) and not file.holds(b"\r"):
+        return file.path
+    with open(folder / "plain.csv", "w", encoding="utf-8", newline="") as copy:
+        copy.writelines(file.chunks(reading))
+    return folder / "plain.csv"
 
 
 @contextmanager

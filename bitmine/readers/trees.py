@@ -10,6 +10,7 @@ import numpy as np
 
 from bitmine.diversity.tree import MAX_LEVELS, CategoryTree, Path, spell, trim
 from bitmine.errors import DataError, OptionError, a_few
+from bitmine.memory import collection_paused
 from bitmine.readers import formats, frames
 from bitmine.readers.options import Reading
 from bitmine.readers.source import are_files, is_file, opened
@@ -57,7 +58,8 @@ def read_tree(
     if path is not None and (edges or levels is not None or not path_separator):
         raise OptionError("`path` needs a `path_separator`, and takes the place of `levels` and `edges`")
     if is_file(source) or are_files(source):
-        return _from_files([source] if is_file(source) else source, reading, shape)
+        with collection_paused():
+            return _from_files([source] if is_file(source) else source, reading, shape)
     reading.refuse("a tree in memory", "header", "separator", "encoding", "sheet")
     if isinstance(source, Mapping):
         return _from_mapping(source, shape)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, Generic, Self, TypeVar, overload
 
@@ -14,6 +12,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.errors import needs
 from bitmine.files import FilePath
+from bitmine.memory import collection_paused
 from bitmine.search.batch import Batch
 from bitmine.store.store import Store
 
@@ -123,15 +122,3 @@ def item_lists(sets: Batch, labels: Array, container: Any) -> list[Any]:
     members = labels[sets.members].tolist()
     with collection_paused():
         return [container(members[start:stop]) for start, stop in pairwise(sets.offsets.tolist())]
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """Millions of new containers would set off the garbage collector again and again, to find nothing."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

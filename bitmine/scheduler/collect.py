@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.compiled import steady_clock
 from bitmine.errors import TooManyResults
+from bitmine.memory import available_memory
 from bitmine.scheduler.run import Run, Settings
 from bitmine.search.batch import Batch, Pile, Stats
 from bitmine.search.query import Query
@@ -76,16 +77,6 @@ def varied_sets(query: Query, settings: Settings) -> Answer:
     # A later pick can score as much as the last one.
     ceiling = None if answer.ceiling is None else max([answer.ceiling, *scores[-1:].tolist()][: 1 + len(answer.sets)])
     return Answer(Batch.join([each.sets for each in answers]), answer.complete, stats, scores, ceiling)
-
-
-def available_memory() -> int:
-    """Free bytes, within the container's limit if there is one."""
-    import psutil
-
-    free: int = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):
-        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()) - psutil.Process().memory_info().rss)
-    return free
 
 
 def foreseen_bytes(run: Run, batch: Batch) -> int:

@@ -73,27 +73,39 @@ class Batch:
 
 
 NO_SETS = Batch.of([], [])
+FIRST_ROOM = 1 << 23  # untouched memory is free, and NumPy asks for huge pages for this much
 
 
 class Pile:
-    """Batches of one search, joined as they come, so that none is held twice."""
+    """Batches of one search, joined as they come. Fresh memory is slow, so nothing is held twice."""
 
     def __init__(self) -> None:
-        self._buffers = bytearray(), bytearray(), bytearray()
-        self._last = NO_SETS
-
-    @property
-    def nbytes(self) -> int:
-        return sum(map(len, self._buffers))
+        self._first = NO_SETS
+        self._buffers: list[Array] = []
+        self._sizes = [0, 0, 0]
+        self.nbytes = 0
 
     def add(self, batch: Batch) -> None:
-        self._last = batch
-        for buffer, column in zip(self._buffers, batch.arrays, strict=True):
-            buffer += column.data
+        self.nbytes += batch.nbytes
+        if not len(self._first):
+            self._first = batch
+        elif len(batch):
+            if not self._buffers:
+                self._buffers = [np.empty(max(len(array), FIRST_ROOM), array.dtype) for array in batch.arrays]
+                self._append(self._first)
+            self._append(batch)
+
+    def _append(self, batch: Batch) -> None:
+        for at, (buffer, array) in enumerate(zip(self._buffers, batch.arrays, strict=True)):
+            start, self._sizes[at] = self._sizes[at], self._sizes[at] + len(array)
+            if self._sizes[at] > len(buffer):
+                buffer.resize(self._sizes[at] * 9 // 8, refcheck=False)  # large buffers move without a copy
+            buffer[start : self._sizes[at]] = array
 
     def batch(self) -> Batch:
-        pairs = zip(self._buffers, self._last.arrays, strict=True)
-        return Batch(*(np.frombuffer(buffer, column.dtype) for buffer, column in pairs))
+        for buffer, size in zip(self._buffers, self._sizes, strict=False):
+            buffer.resize(size, refcheck=False)
+        return Batch(*self._buffers) if self._buffers else self._first
 
 
 @dataclass

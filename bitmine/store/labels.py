@@ -20,8 +20,8 @@ from bitmine.errors import DataError
 Label = int | str
 
 BLANK = -1  # the code of a cell that holds no label
-PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
-_WHOLE_NUMBER = re.compile(rf"({PLAIN_INTEGER.pattern})(?:\.0+)?")
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_WHOLE_NUMBER = re.compile(rf"({_PLAIN_INTEGER.pattern})(?:\.0+)?")
 
 
 class Column(NamedTuple):
@@ -69,9 +69,10 @@ def label_of(value: Any) -> Label | None:
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
     if isinstance(value, numbers.Real | decimal.Decimal):
-        return (
-            None if math.isnan(value) else math.floor(value) if math.isfinite(value) and value % 1 == 0 else str(value)
-        )
+        number: Any = value
+        if math.isnan(number):
+            return None
+        return int(number) if math.isfinite(number) and number == int(number) else str(number)
     if isinstance(value, datetime.date | datetime.time | np.datetime64) or type(value).__name__ == "UUID":
         return str(value).removesuffix(" 00:00:00")
     raise DataError(f"{value!r:.80} can't be a label: use text or whole numbers")
@@ -94,7 +95,7 @@ def coded(codes: Array, values: Sequence[Any], *, from_text: bool = False) -> Co
 
 def _typed(values: Sequence[Any], from_text: bool) -> list[Any]:
     kinds = set(map(type, values))
-    if from_text and all(map(PLAIN_INTEGER.fullmatch, filter(None, values))):
+    if from_text and all(map(_PLAIN_INTEGER.fullmatch, filter(None, values))):
         return [int(text) if text else None for text in values]
     if kinds == {int} or (kinds == {str} and "" not in values):
         return list(values)

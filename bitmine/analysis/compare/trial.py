@@ -16,6 +16,7 @@ import numpy as np
 from bitmine import mining
 from bitmine.compiled import steady_clock
 from bitmine.errors import BitmineError
+from bitmine.memory import peak_memory
 from bitmine.results.itemsets import Itemsets
 from bitmine.search.query import Query
 from bitmine.terminal import log
@@ -65,16 +66,3 @@ def digest_of(found: Itemsets) -> str:
     if found.scores is None:
         sets = sets.take(np.lexsort((sets.places_by_items(), sets.lengths)))
     return hashlib.sha256(b"".join(column.astype(np.int32).tobytes() for column in sets.arrays)).hexdigest()
-
-
-def peak_memory() -> int:
-    """This process's largest resident size, in bytes."""
-    if sys.platform == "linux":  # its getrusage would count the parent's size at the fork
-        return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-    if sys.platform == "win32":
-        import psutil
-
-        return psutil.Process().memory_info().peak_wset
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

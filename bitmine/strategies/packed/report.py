@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from bitmine.arrays import Array
 from bitmine.compiled import step
 from bitmine.compiled.lanes import HALF_LANES, count_below, load, splat, store
+from bitmine.compiled.sorting import sort
 from bitmine.search.goal import Goal, ranks
+from bitmine.search.rows import copy_cells
 from bitmine.strategies.packed.space import Space
 
 ABOVE_ALL_ITEMS = 0x7FFFFFFF_7FFFFFFF
@@ -23,45 +26,51 @@ def report(space: Space, goal: Goal, node: Any) -> None:
             return
     first_set, first_member = run.sets, run.members
     _write_sorted(space, node.length, node.count)
-    for spare in range(node.spares):
-        _write_again_with(space, space.spares[spare], first_set, first_member, rules.max_len)
-    run.work += 20 * (run.sets - first_set) + 3 * (run.members - first_member)
+    if node.spares:
+        _write_with_spares(space, node, first_set, first_member, rules.max_len)
+    run.work += 10 * (run.sets - first_set) + run.members - first_member
 
 
 @step
 def _write_sorted(space: Space, length: int, count: int) -> None:
-    """An item's place is the number of smaller ones, which vectors count without a branch."""
     run, chosen, members = space.run[0], space.chosen, space.members
     store(chosen, length, splat(ABOVE_ALL_ITEMS))
     store(chosen, length + HALF_LANES, splat(ABOVE_ALL_ITEMS))
     start, first, second = run.members, load(chosen, 0), load(chosen, HALF_LANES)
     for at in range(length):
-        item, others = chosen[at], 2 * HALF_LANES
-        place = start + count_below(first, item) + count_below(second, item)
-        while others < length:
-            place += count_below(load(chosen, others), item)
-            others += HALF_LANES
-        members[place] = item
+        members[start + _place(chosen[at], first, second, chosen, length)] = chosen[at]
     space.lengths[run.sets], space.counts[run.sets] = length, count
     run.sets += 1
     run.members += length
 
 
 @step
-def _write_again_with(space: Space, item: int, first_set: int, source: int, max_len: int) -> None:
-    """Repeat the sets from `first_set` on, each with one more item."""
-    run, members = space.run[0], space.members
-    for original in range(first_set, run.sets):
-        length, target = space.lengths[original], run.members
-        if length < max_len:
-            smaller = at = 0
-            while at < length:
-                member = members[source + at]
-                members[target + at + (member > item)] = member
-                smaller += member < item
-                at += 1
-            members[target + smaller] = item
-            space.lengths[run.sets], space.counts[run.sets] = length + 1, space.counts[original]
-            run.sets += 1
-            run.members += length + 1
-        source += length
+def _place(item: int, first: Any, second: Any, chosen: Array, length: int) -> int:
+    """How many chosen items are smaller. Their `first` and `second` vectors are mostly all there is."""
+    place, others = count_below(first, item) + count_below(second, item), 2 * HALF_LANES
+    while others < length:
+        place += count_below(load(chosen, others), item)
+        others += HALF_LANES
+    return place
+
+
+@step
+def _write_with_spares(space: Space, node: Any, first_set: int, first_member: int, max_len: int) -> None:
+    """Double the node's sets with each spare. Largest first, a spare has the same place in all of them."""
+    run, members, spares = space.run[0], space.members, space.sorted_spares
+    for spare in range(node.spares):
+        spares[spare] = space.spares[spare]
+    sort(spares, 0, node.spares)
+    sets, end = run.sets, run.members
+    for spare in range(node.spares - 1, -1, -1):
+        item, source = spares[spare], first_member
+        place = _place(item, load(space.chosen, 0), load(space.chosen, HALF_LANES), space.chosen, node.length)
+        for original in range(first_set, sets):
+            length = space.lengths[original]
+            if length < max_len:
+                copy_cells(members, source, place, members, end)
+                copy_cells(members, source + place, length - place, members, end + place + 1)
+                members[end + place], space.lengths[sets], space.counts[sets] = item, length + 1, node.count
+                sets, end = sets + 1, end + length + 1
+            source += length
+    run.sets, run.members = sets, end

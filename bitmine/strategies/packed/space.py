@@ -59,6 +59,7 @@ class Space(NamedTuple):
     tail_bounds: Array  # the bound of each tail, if tails are bounded
     chosen: Array
     spares: Array  # items in all of a node's baskets, which a frequent set may hold or not
+    sorted_spares: Array
     tallies: Tallies
     renumbered: Array  # for each column: -1 between steps
     item_ticks: Array

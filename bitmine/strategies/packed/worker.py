@@ -11,7 +11,7 @@ import numpy as np
 from bitmine.arrays import Array, aligned, grown
 from bitmine.compiled.lanes import HALF_LANES, LANES
 from bitmine.diversity.bounds import set_bar
-from bitmine.search.batch import NO_SETS, Batch, Stats
+from bitmine.search.batch import NO_SETS, Batch, Pile, Stats
 from bitmine.search.goal import new_goal
 from bitmine.search.query import Query
 from bitmine.search.rows import STRIDE, Tallies
@@ -38,14 +38,14 @@ class Worker:
         self._load(task)
         state = self.state
         split_at = budget = task.budget_after(int(state["work"]))
-        found: list[Batch] = []
+        found = Pile()
         rest: list[Task] = []
         share = task.share
         while (status := self._advance(split_at)) != search.DONE:
             if stopped():
                 return Outcome(NO_SETS, [task], Stats())
             if status == search.FULL:
-                found.append(self._drain())
+                found.add(self._drain())
                 self._grow()
             elif state["work"] >= split_at:
                 given = self._give_away(task, share, budget)
@@ -53,7 +53,8 @@ class Worker:
                 rest[:0] = given
                 split_at = int(state["work"]) + budget // 2
         counters = {name: int(state[name]) for name in ("nodes", "intersections", "checks", "scored")}
-        return Outcome(Batch.join([*found, self._drain()]), rest, Stats(**counters, tasks=1))
+        found.add(self._drain())
+        return Outcome(found.batch(), rest, Stats(**counters, tasks=1))
 
     def _advance(self, split_at: int) -> int:
         return search.advance(self.space, self.goal, min(split_at, int(self.state["work"]) + QUANTUM))
@@ -162,6 +163,7 @@ def _new_space(query: Query, root: Root, tail_bounds: Array) -> Space:
         tail_bounds=tail_bounds,
         chosen=np.empty(columns + 4 * HALF_LANES, np.int32),
         spares=np.empty(MAX_SPARES + 1, np.int32),
+        sorted_spares=np.empty(MAX_SPARES, np.int32),
         tallies=Tallies.of_width(columns),
         renumbered=np.full(columns + 1, -1, np.int32),
         item_ticks=np.zeros(len(query.store.items), np.int64),
