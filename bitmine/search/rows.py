@@ -106,13 +106,14 @@ def _transpose(heads: Array, holders: Array, cursors: Array, starts: Array, cell
 
 
 @step
-def copy_cells(source: Array, first: int, length: int, out: Array, at: int) -> None:
+def copy_cells(source: Array, first: int, length: int, out: Array, at: int, stride: int = STRIDE) -> None:
     """Copy whole vectors, and so more than was asked: most rows take one turn of the loop."""
     copied = 0
     while True:
         store(out, at + copied, load(source, first + copied))
-        store(out, at + copied + HALF_LANES, load(source, first + copied + HALF_LANES))
-        copied += STRIDE
+        if stride > HALF_LANES:
+            store(out, at + copied + HALF_LANES, load(source, first + copied + HALF_LANES))
+        copied += stride
         if copied >= length:
             return
 

@@ -17,8 +17,8 @@ from tools.benchmark.speed import pyfim_seconds
 
 # Data and support for the mlxtend interface. Only runs that take mlxtend over a second count.
 MLXTEND_RUNS = {
-    "fpgrowth": [("chess", 0.6), ("mushroom", 0.1), ("connect", 0.88), ("T10I4D100K", 0.002), ("groceries", 0.0003)],
-    "association_rules": [("chess", 0.8), ("mushroom", 0.28), ("groceries", 0.0005)],
+    "fpgrowth": [("chess", 0.6), ("mushroom", 0.1), ("connect", 0.85), ("T10I4D100K", 0.002), ("groceries", 0.0003)],
+    "association_rules": [("chess", 0.8), ("mushroom", 0.24), ("groceries", 0.0003)],
     "fpmax": [("chess", 0.6), ("mushroom", 0.01), ("connect", 0.6), ("T10I4D100K", 0.002), ("groceries", 0.0005)],
 }
 
@@ -37,13 +37,15 @@ def run_targets(bench: Bench) -> None:
     def rows(target: str) -> Iterator[tuple[Any, ...]]:
         ratios = []
         for case in (case for case in bench.cases() if case["target"] == target):
-            pyfim, _ = pyfim_seconds(bench.rows(case), target, case["min_count"], ["fpgrowth", "eclat"])
+            job = bench.rows(case), target, case["min_count"], ["fpgrowth", "eclat"]
+            (listing, _), (counting, _) = pyfim_seconds(*job, report="a"), pyfim_seconds(*job)
             ours = bench.mining_seconds(case)
-            ratios.append(pyfim / ours)
-            yield target, name_of(case), case["itemsets"], pyfim, ours, ratios[-1]
-        bench.judge_ratios(f"`{target}` beside pyfim", ratios, 3)
+            ratios.append((listing / ours, counting / ours))
+            yield target, name_of(case), case["itemsets"], ours, listing, listing / ours, counting, counting / ours
+        for peer, some in zip(("returning its sets", "only counting them"), zip(*ratios, strict=True), strict=True):
+            bench.judge_ratios(f"`{target}` beside pyfim {peer}", some, 3)
 
-    header = ("Target", "Data, min count", "Itemsets", "pyfim (s)", "bitmine (s)", "Ratio")
+    header = ("Target", "Data, min count", "Itemsets", "bitmine (s)", "pyfim (s)", "Ratio", "Counting (s)", "Ratio")
     print_table("Closed and frequent sets, one thread", header, (*rows("closed"), *rows("frequent")))
 
 
@@ -64,7 +66,7 @@ def run_mlxtend(bench: Bench) -> None:
             yield f"`{name}`", f"{data}, {support}", sizes[0], theirs, ours, theirs / ours
         bench.judge_ratios(f"`bitmine.mlxtend.{name}` beside mlxtend", ratios, target)
 
-    with one_core():
+    with one_core(), np.errstate(invalid="ignore"):
         table = [*rows("fpgrowth", 10), *rows("association_rules", 10), *rows("fpmax", 50)]
     print_table(
         "Frame to frame, one core", ("Function", "Data, support", "Rows", "mlxtend (s)", "bitmine (s)", "Ratio"), table

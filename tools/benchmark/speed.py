@@ -34,11 +34,13 @@ class Timing(NamedTuple):
     diverse: float | None
 
 
-def pyfim_seconds(rows: list[list[int]], target: str, count: int, algorithms: list[str]) -> tuple[float, str]:
-    """Counting only, from lists in memory: the faster algorithm's time, and its name."""
+def pyfim_seconds(
+    rows: list[list[int]], target: str, count: int, algorithms: list[str], report: str = "#"
+) -> tuple[float, str]:
+    """From lists in memory, and by default only counting: the faster algorithm's time, and its name."""
     letter = {"maximal": "m", "closed": "c", "frequent": "s"}[target]
     return min(
-        (seconds(lambda f=name: getattr(fim, f)(rows, target=letter, supp=-count, report="#")), name)
+        (seconds(lambda f=name: getattr(fim, f)(rows, target=letter, supp=-count, report=report)), name)
         for name in algorithms
     )
 

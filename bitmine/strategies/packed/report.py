@@ -68,8 +68,8 @@ def _write_with_spares(space: Space, node: Any, first_set: int, first_member: in
         for original in range(first_set, sets):
             length = space.lengths[original]
             if length < max_len:
-                copy_cells(members, source, place, members, end)
-                copy_cells(members, source + place, length - place, members, end + place + 1)
+                copy_cells(members, source, place, members, end, HALF_LANES)
+                copy_cells(members, source + place, length - place, members, end + place + 1, HALF_LANES)
                 members[end + place], space.lengths[sets], space.counts[sets] = item, length + 1, node.count
                 sets, end = sets + 1, end + length + 1
             source += length
