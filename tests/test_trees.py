@@ -73,6 +73,7 @@ def test_a_sole_root_stays_when_it_is_the_only_level():
         ("child,parent\nx,A\nx,B\n", {"edges": True}, "'x' is on two paths"),
         ("child,parent\nx,A\nA,B\nB,A\n", {"edges": True}, "cycle, A > B > A"),
         ("child,parent\nx,A\nA,B\n", {}, "set `edges`"),
+        ("item,low,top\nw,a,A\nx,b,A\ny,c,B\nz,d,B\n", {}, "'top' is more general than 'low'"),
         ("item\nx\n", {}, "a tree needs"),
         ("item,top\nx,\n", {}, "no item a category"),
         ("item,top\nx,A,extra\n", {"header": True}, "line 2"),

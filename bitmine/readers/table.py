@@ -33,7 +33,7 @@ class Table(ABC):
         return [united([block[at] for block in blocks]) for at in range(len(positions))]
 
     def find(self, name: Any) -> int:
-        """The position of a column, whatever the letter case of its name."""
+        """The position of a column, whatever the letter case of its name, and with spaces or underscores."""
         exact = [at for at, other in enumerate(self.names) if str(other) == str(name)]
         matches = exact or [at for at, other in enumerate(self.names) if plain(other) == plain(name)]
         if not matches:
@@ -44,4 +44,4 @@ class Table(ABC):
 
 
 def plain(name: Any) -> str:
-    return " ".join(str(name).split()).casefold()
+    return " ".join(str(name).replace("_", " ").split()).casefold()

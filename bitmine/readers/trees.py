@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -126,7 +127,20 @@ def _from_parts(parts: Sequence[_Part], shape: _Shape) -> CategoryTree:
             f"{source}: both columns hold {a_few(sorted(shared), 3)}. If rows are a child and its parent, set "
             "`edges`; if the second column is the only level, name it in `levels`"
         )
+    if shape.levels is None:
+        _check_order(source, levels, texts)
     return CategoryTree(_one_path_each(items, zip(*texts, strict=True)), levels, names)
+
+
+def _check_order(source: str, levels: list[str], texts: list[list[str]]) -> None:
+    """Columns are levels by default, but not if one merely groups the values of the one before it."""
+    for (name, above), (next_name, below) in pairwise(zip(levels, texts, strict=True)):
+        upper, lower = set(above), set(below)
+        if "" not in lower and 4 <= 2 * len(lower) <= len(upper) == len(set(zip(above, below, strict=True))):
+            raise OptionError(
+                f"{source}: {next_name!r} is more general than {name!r}, which comes before it. Name the `levels`, "
+                "general to specific, and any column of display names as `name`"
+            )
 
 
 def _positions(table: Table, shape: _Shape) -> tuple[int, list[int], list[int]]:

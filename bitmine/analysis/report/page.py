@@ -13,7 +13,7 @@ from itertools import groupby
 from bitmine.analysis.distribution import Distribution, score_labels
 from bitmine.analysis.explain import Explanation
 from bitmine.analysis.summary import Summary
-from bitmine.diversity.tree import UNPLACED, Path, spell
+from bitmine.diversity.tree import SEPARATOR, UNPLACED, Path, spell
 from bitmine.results.itemsets import Itemsets
 from bitmine.store.labels import listed
 from bitmine.terminal import plural, printable
@@ -126,9 +126,14 @@ def _branch(leaves: list[tuple[Path, str]], depth: int) -> Html:
     below: list[Html] = []
     for child, group in groupby(leaves, lambda leaf: leaf[0][end : end + 1]):
         some = list(group)
-        below += [_branch(some, end)] if child else [tag("li.item", name) for _, name in some]
+        below += [_branch(some, end)] if child else [tag("li.item", _own_name(*leaf)) for leaf in some]
     name = " › ".join(part or "(unnamed)" for part in first[depth:end]) or UNPLACED  # noqa: RUF001
     return tag("li", tag("span.category", name), tag("ul", below))
+
+
+def _own_name(path: Path, name: str) -> str:
+    """A rolled-up item may be called by its whole path, which the card already shows."""
+    return name.removeprefix(spell(path) + SEPARATOR)
 
 
 def _charts(spread: Distribution) -> Html:
