@@ -26,6 +26,7 @@ from bitmine.scheduler.cluster import TASKS_PER_JOB, job_seconds
 from bitmine.scheduler.workers import JOB_BYTES
 from bitmine.strategies.packed.plan import PackedSearch
 from tools.benchmark.harness import print_table
+from tools.benchmark.long_runs import dense_store
 
 HOUR = 3600
 WORKERS = (8, 64, 1024)
@@ -131,8 +132,7 @@ def main() -> None:
     )
     print(f"and results at {1e-6 / costs.per_byte:,.0f} MB/s.")
     for name, (baskets, items, support) in JOBS.items():
-        matrix = np.random.default_rng(0).random((baskets, items)) < np.linspace(0.6, 0.86, items)
-        measured = measure_tasks(bitmine.read(matrix), support)
+        measured = measure_tasks(dense_store(baskets, items), support)
         work = measured.total("seconds")
         root = Measured(1e-9, 0, [measured] * round(HOUR / work))
         for workers in WORKERS:

@@ -23,7 +23,7 @@ from bitmine.store.build import MAX_LINES, check_limit
 from bitmine.store.labels import BLANK, Column, coded, column_of
 from bitmine.terminal import progress_bar
 
-MEMORY_LIMIT = "1500MB"  # beyond it DuckDB spills to the temporary folder
+MEMORY_LIMIT = "1200MB"  # beyond it DuckDB spills to the temporary folder
 MOST_BLANK_ROWS = 1_000_000  # rows of only white space, which DuckDB rejects and we forgive
 
 
@@ -65,6 +65,7 @@ class SqlTable(Table):
         codes = self._codes(distinct, size)
         db.execute("DROP TABLE lines")
         columns = {at: self._labelled(codes.pop(0), at, integral[at]) for at in distinct}
+        db.close()  # building the store needs the memory
         return [columns[position] for position in positions]
 
     def _number_labels(self, position: int) -> bool:

@@ -20,6 +20,7 @@ class Job:
     parent: Job | None = None  # the job that left these tasks, until its sets have left
     started: bool = False
     found: Batch | None = None
+    size: int = 0  # of `found`, in bytes
     released: bool = False
 
 
@@ -29,7 +30,6 @@ class Agenda:
     def __init__(self, tasks: list[Task], ordered: bool) -> None:
         self._jobs = [Job([task]) for task in tasks]
         self._ordered = ordered
-        self._held = 0  # bytes
         self.waiting = len(tasks)
         self.share_left = sum(task.share for task in tasks)
 
@@ -37,11 +37,16 @@ class Agenda:
         return bool(self._jobs)
 
     def start(self, workers: Workers) -> Job | None:
-        """A fair share of the earliest waiting tasks. While the window is full, only the very first may start."""
+        """A fair share of the earliest waiting tasks, unless too many sets are held before them already.
+
+        Sets held further on don't count: they may wait for most of the run, and must not stall it.
+        """
         jobs, most = self._jobs, min(workers.tasks_per_job, self.waiting // workers.capacity)
-        reach = 1 if self._held > WINDOW_PER_JOB * workers.capacity else len(jobs) if self.waiting else 0
-        first = next((at for at in range(reach) if not jobs[at].started), None)
-        if first is None:
+        first, room = 0, WINDOW_PER_JOB * workers.capacity
+        while self.waiting and room >= 0 and jobs[first].started:
+            room -= jobs[first].size
+            first += 1
+        if not self.waiting or room < 0:
             return None
         job, last = jobs[first], first + 1
         while last < min(len(jobs), first + most) and not jobs[last].started and _is_beside(job, jobs[last]):
@@ -53,8 +58,7 @@ class Agenda:
         return job
 
     def finish(self, job: Job, outcome: Outcome) -> None:
-        job.found = outcome.found
-        self._held += outcome.found.nbytes
+        job.found, job.size = outcome.found, outcome.found.nbytes
         self.waiting += len(outcome.rest)
         self.share_left += sum(task.share for task in outcome.rest) - sum(task.share for task in job.tasks)
         after = self._jobs.index(job) + 1
@@ -68,7 +72,6 @@ class Agenda:
             if job.found is not None:
                 del self._jobs[at]
                 found, job.found, job.parent, job.released = job.found, None, None, True
-                self._held -= found.nbytes
                 yield found
             elif self._ordered:
                 return

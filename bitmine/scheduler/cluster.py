@@ -19,7 +19,7 @@ from bitmine.strategies.packed.tasks import Outcome, Task
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 60  # long enough for a worker to restart
 LONGEST_JOB = 2.0
-TASKS_PER_JOB = 32
+TASKS_PER_JOB = 8  # more would keep workers far apart, with their sets held for long
 
 
 def job_seconds(elapsed: float) -> float:

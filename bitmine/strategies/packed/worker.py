@@ -93,7 +93,7 @@ class Worker:
         found = Batch(
             space.members[: state["members"]].astype(np.min_scalar_type(len(self.query.store.items))),
             space.lengths[: state["sets"]].astype(np.min_scalar_type(len(space.nodes))),
-            space.counts[: state["sets"]].copy(),
+            space.counts[: state["sets"]].astype(np.min_scalar_type(len(self.query.store))),
         )
         state["sets"] = state["members"] = 0
         if self.query.target == "frequent" and self.query.min_len > 1:  # spares are written with and without
