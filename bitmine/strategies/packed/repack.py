@@ -52,7 +52,7 @@ def is_due(space: Space, node: Any, table: Any) -> bool:
 @step
 def _cost(node: Any, table: Any) -> int:
     key_words = (node.end - node.first + 63) >> 6
-    return (140 * table.width + 28 * min(node.count, 32 * table.width)) * key_words
+    return (60 * table.width + 50 * min(node.count, 32 * table.width)) * key_words
 
 
 @step
