@@ -47,7 +47,7 @@ def one_of(option: str, value: object, choices: Collection[object]) -> None:
 
 def whole_number(option: str, value: object, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
-        raise OptionError(f"{option} must be a whole number of at least {least}, not {value!r}")
+        raise OptionError(f"`{option}` must be a whole number of at least {least}, not {value!r}")
     return int(value)
 
 

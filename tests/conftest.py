@@ -1,5 +1,6 @@
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -55,8 +56,6 @@ def shop_tree():
 @pytest.fixture(scope="session")
 def endless(tmp_path_factory):
     """A store with billions of maximal sets at a count of 30."""
-    import numpy as np
-
     path = tmp_path_factory.mktemp("endless") / "endless.bitmine"
     bitmine.read(np.random.default_rng(0).random((400, 90)) < 0.7).save(path)
     return path

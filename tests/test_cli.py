@@ -4,11 +4,12 @@ import signal
 import subprocess
 import time
 
+import numpy as np
 import pytest
 
 import bitmine
 from bitmine.cli.parser import COMMANDS
-from tests.helpers import BITMINE, DATASETS, SHOP, SHOP_TREE, STRATEGIES
+from tests.helpers import BITMINE, DATASETS, SHOP, SHOP_TREE, STRATEGIES, random_baskets
 
 WU = [DATASETS / "wu.dat", "--layout", "fimi", "--min-count", 2]
 WU_TREE = ["--tree", DATASETS / "wu-tree.csv"]
@@ -105,6 +106,7 @@ def test_build_append_and_info(cli, write, tmp_path):
         (["diverse", *WU, *SHOP_TREE], "no category for 7 frequent items"),
         (["rules", *WU, "--format", "fimi"], "only itemsets"),
         (["build", DATASETS / "shop-orders.csv"], "--basket and --item"),
+        (["build", *SHOP, "--append"], "is not a store"),
         (["report", *WU, *SHOP_TREE], "--unplaced"),
     ],
 )
@@ -130,8 +132,8 @@ def test_frequent_sets_that_no_disk_holds_are_refused(cli, write):
 
 
 def test_the_same_bytes_for_any_hash_seed_and_threads(tmp_path):
-    made = bitmine.generate("symmetric", baskets=3000)
-    bitmine.read([[f"w{item}" for item in basket.items] for basket in made._baskets()]).save(tmp_path / "store")
+    baskets = random_baskets(0, 3000, np.linspace(0.6, 0.97, 26))
+    bitmine.read([[f"w{item}" for item in basket] for basket in baskets]).save(tmp_path / "store")
     outputs = set()
     for number in "123":
         command = [*BITMINE, "closed", tmp_path / "store", "--min-support", "25%", "--threads", number]

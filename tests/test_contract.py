@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitmine
+from bitmine.search.options import threshold
 from tests import naive
 from tests.helpers import (
     BOUNDS,
@@ -166,8 +167,6 @@ def test_sets_longer_than_any_call_stack(strategy):
 
 @given(st.integers(1, 10**9), st.data())
 def test_a_reported_support_keeps_its_itemset(baskets, data):
-    from bitmine.search.options import threshold
-
     count = data.draw(st.integers(1, baskets))
     assert threshold(baskets, count / baskets, None) == count
 

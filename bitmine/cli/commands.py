@@ -5,14 +5,18 @@ from __future__ import annotations
 import logging
 import os
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import bitmine
+from bitmine import files
 from bitmine.cli.inputs import Options, check_outputs, load, read_store, take
 from bitmine.cli.parser import RULES, TOP, as_flags
 from bitmine.cli.printer import Printer, default_format, destination
 from bitmine.errors import OptionError, one_of
+from bitmine.store.format import MAGIC
 from bitmine.terminal import log, plural
 
 
@@ -23,10 +27,7 @@ def run(command: str, options: Options) -> bool:
         options["executor"] = options.pop("cluster")
     log.addFilter(_with_flags)
     try:
-        if command in ("maximal", "closed", "frequent"):
-            return _itemsets(command, options)
-        actions = (_build, _info, _diverse, _rules, _report, _compare, _generate)
-        return {action.__name__: action for action in actions}[f"_{command}"](options)
+        return _COMMANDS[command](options)
     finally:
         log.removeFilter(_with_flags)
 
@@ -39,6 +40,9 @@ def _with_flags(record: logging.LogRecord) -> bool:
 def _build(options: Options) -> bool:
     output = options["output"]
     if options.get("append") and os.path.exists(output):
+        with files.explained("read", output), open(output, "rb") as file:
+            if file.read(len(MAGIC)) != MAGIC:
+                raise OptionError(f"{output} is not a store, so nothing can be appended to it: check `output`")
         options["data"].insert(0, output)
     read_store(options).save(output)
     log.info(f"wrote {output}")
@@ -47,7 +51,7 @@ def _build(options: Options) -> bool:
 
 def _info(options: Options) -> bool:
     store, tree = load(options, scored=False)
-    _say(repr(bitmine.info(store, tree)))
+    sys.stdout.buffer.write(f"{bitmine.info(store, tree)}\n".encode())
     return True
 
 
@@ -128,5 +132,13 @@ def _ended(complete: bool, *notes: str) -> bool:
     return complete
 
 
-def _say(text: str) -> None:
-    sys.stdout.buffer.write(f"{text}\n".encode(errors="backslashreplace"))
+_COMMANDS: dict[str, Callable[[Options], bool]] = {
+    "build": _build,
+    "info": _info,
+    **{target: partial(_itemsets, target) for target in ("maximal", "closed", "frequent")},
+    "diverse": _diverse,
+    "rules": _rules,
+    "report": _report,
+    "compare": _compare,
+    "generate": _generate,
+}

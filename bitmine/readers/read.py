@@ -8,7 +8,7 @@ from typing import Any
 
 from bitmine import files
 from bitmine.errors import DataError, OptionError, one_of
-from bitmine.memory import collection_paused
+from bitmine.machine import collection_paused
 from bitmine.readers import formats, frames, layouts
 from bitmine.readers.fimi import NotFimi, read_fimi
 from bitmine.readers.grid import without_empty

@@ -14,6 +14,7 @@ from arro3.core import RecordBatchReader
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
+from bitmine.machine import cores
 from bitmine.readers import delimited
 from bitmine.readers.grid import under_header
 from bitmine.readers.options import EMPTY, Reading
@@ -23,7 +24,11 @@ from bitmine.store.build import MAX_LINES, check_limit
 from bitmine.store.labels import BLANK, Column, coded, column_of
 from bitmine.terminal import progress_bar
 
-MEMORY_LIMIT = "1200MB"  # beyond it DuckDB spills to the temporary folder
+# DuckDB spills the lines to the temporary folder beyond its limit, but fails if the distinct labels don't fit.
+LEAST_MEMORY = 1_500_000_000
+MEMORY_PER_LABEL = 120
+MEMORY_PER_THREAD = 250_000_000
+MOST_THREADS = 4
 MOST_BLANK_ROWS = 1_000_000  # rows of only white space, which DuckDB rejects and we forgive
 
 
@@ -56,6 +61,8 @@ class SqlTable(Table):
             if self.from_text:
                 self._check_rejects()
             [(size,)] = db.execute("SELECT count(*) FROM lines").fetchall()
+            if size * MEMORY_PER_LABEL > LEAST_MEMORY // 4:
+                self._allow_for_labels()
             check_limit("order lines", size, MAX_LINES)
             bar.update()
             integral = {}
@@ -67,6 +74,11 @@ class SqlTable(Table):
         columns = {at: self._labelled(codes.pop(0), at, integral[at]) for at in distinct}
         db.close()  # building the store needs the memory
         return [columns[position] for position in positions]
+
+    def _allow_for_labels(self) -> None:
+        [labels] = self._db.execute("SELECT approx_count_distinct(columns(*)) FROM lines").fetchall()
+        needed = MEMORY_PER_LABEL * sum(labels) + MEMORY_PER_THREAD * min(cores(), MOST_THREADS)
+        self._db.execute(f"SET memory_limit = '{max(LEAST_MEMORY, needed)}B'")
 
     def _number_labels(self, position: int) -> bool:
         """Number the distinct values as their labels will sort. True if they are text of plain integers."""
@@ -163,7 +175,8 @@ def parquet_table(file: File, reading: Reading, keep_order: bool) -> Iterator[Ta
 def _database(file: File) -> Iterator[tuple[Any, Path]]:
     with scratch_folder() as folder:
         config: dict[str, Any] = {
-            "memory_limit": MEMORY_LIMIT,
+            "memory_limit": f"{LEAST_MEMORY}B",
+            "threads": min(cores(), MOST_THREADS),
             "temp_directory": str(folder / "spill"),
             "preserve_insertion_order": False,
             "autoinstall_known_extensions": False,
@@ -172,15 +185,13 @@ def _database(file: File) -> Iterator[tuple[Any, Path]]:
         }
         try:
             with duckdb.connect(config=config) as db:
-                db.execute("SET enable_progress_bar = false; SET threads = least(current_setting('threads'), 8)")
+                db.execute("SET enable_progress_bar = false")
                 yield db, folder
-        except DataError:
-            raise
-        except Exception as error:
-            if "interrupt" in str(error).lower():
-                raise KeyboardInterrupt from None
-            if not isinstance(error, duckdb.Error):
-                raise
+        except duckdb.InterruptException:
+            raise KeyboardInterrupt from None
+        except duckdb.OutOfMemoryException as error:
+            raise DataError(f"{file.name} has too many long ids for one read: split it into several files") from error
+        except duckdb.Error as error:
             raise DataError(f"can't read {file.name} ({str(error).splitlines()[0]}): check the file") from error
 
 

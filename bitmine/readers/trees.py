@@ -11,7 +11,7 @@ import numpy as np
 
 from bitmine.diversity.tree import MAX_LEVELS, CategoryTree, Path, spell, trim
 from bitmine.errors import DataError, OptionError, a_few
-from bitmine.memory import collection_paused
+from bitmine.machine import collection_paused
 from bitmine.readers import formats, frames
 from bitmine.readers.options import Reading
 from bitmine.readers.source import are_files, is_file, opened

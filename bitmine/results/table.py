@@ -12,7 +12,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.errors import needs
 from bitmine.files import FilePath
-from bitmine.memory import collection_paused
+from bitmine.machine import collection_paused
 from bitmine.search.batch import Batch
 from bitmine.store.store import Store
 

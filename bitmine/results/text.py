@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from bitmine.results.table import Table
 from bitmine.search.batch import Batch
 from bitmine.store.labels import Label
 
+AHEAD = 4
 SLACK = 64  # pieces are copied in whole vectors
 
 
@@ -33,13 +36,26 @@ def write_text(tables: Iterable[Table[Any]], empty: Table[Any], file: BinaryIO, 
     names, literals = _layout(empty, format)
     header = f"{','.join(names)}\n".encode() if format == "csv" else b""
     speller = _Speller(empty.store.items, format)
-    for table in tables:
-        for chunk in table.chunks() if len(table) else ():
-            columns = chunk.columns()
-            lines = _lines(literals, [speller.cells(columns[name]) for name in names])
-            file.writelines((header, lines.data))
-            header = b""
+
+    def render(chunk: Table[Any]) -> Array:
+        columns = chunk.columns()
+        return _lines(literals, [speller.cells(columns[name]) for name in names])
+
+    for lines in _in_background(render, (chunk for table in tables if len(table) for chunk in table.chunks())):
+        file.writelines((header, lines.data))
+        header = b""
     file.write(header)
+
+
+def _in_background(render: Callable[[Table[Any]], Array], chunks: Iterable[Table[Any]]) -> Iterator[Array]:
+    """`map` on two threads, a few chunks ahead of the writing."""
+    pending: deque[Future[Array]] = deque()
+    with ThreadPoolExecutor(2, "bitmine") as pool:
+        for chunk in chunks:
+            pending.append(pool.submit(render, chunk))
+            while pending and (len(pending) > AHEAD or pending[0].done()):
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def _layout(table: Table[Any], format: str) -> tuple[list[str], list[bytes]]:

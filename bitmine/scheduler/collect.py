@@ -13,7 +13,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.compiled import steady_clock
 from bitmine.errors import TooManyResults
-from bitmine.memory import available_memory
+from bitmine.machine import available_memory
 from bitmine.scheduler.run import Run, Settings
 from bitmine.search.batch import Batch, Pile, Stats
 from bitmine.search.query import Query
@@ -74,8 +74,9 @@ def varied_sets(query: Query, settings: Settings) -> Answer:
             break
     stats.seconds = steady_clock() - began
     scores = np.concatenate([each.scores for each in answers if each.scores is not None])
-    # A later pick can score as much as the last one.
-    ceiling = None if answer.ceiling is None else max([answer.ceiling, *scores[-1:].tolist()][: 1 + len(answer.sets)])
+    ceiling = answer.ceiling
+    if ceiling is not None and len(answer.sets):  # a later pick can score as much as this one
+        ceiling = max(ceiling, float(scores[-1]))
     return Answer(Batch.join([each.sets for each in answers]), answer.complete, stats, scores, ceiling)
 
 

@@ -13,8 +13,8 @@ from bitmine.arrays import Array
 from bitmine.compiled import steady_clock
 from bitmine.errors import OptionError, one_of, whole_number
 from bitmine.files import FilePath
+from bitmine.machine import cores
 from bitmine.scheduler.dispatch import Dispatcher
-from bitmine.scheduler.workers import cores
 from bitmine.search.batch import Batch, Stats
 from bitmine.search.query import Query
 from bitmine.search.top import TopK

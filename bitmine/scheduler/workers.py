@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -47,10 +46,6 @@ def run_job(
         stats.add(outcome.stats)
         size += outcome.found.nbytes
     return Outcome(Batch.join(found), stack[::-1], stats)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Threads:

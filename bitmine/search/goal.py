@@ -85,8 +85,11 @@ def promising(goal: Goal, items: Array, chosen: int, size: int, count: int) -> b
     """Whether a top set may hold all of `items[:chosen]` and some of the candidates up to `size`."""
     if len(goal.picks) and _overlaps(goal, items, chosen):
         return False
-    if not goal.rules[0].node_bound:
-        return True
+    return not goal.rules[0].node_bound or within_bound(goal, items, chosen, size, count)
+
+
+@step
+def within_bound(goal: Goal, items: Array, chosen: int, size: int, count: int) -> bool:
     bounds.survey(goal.ranker, items, chosen, size)
     return _may_rank(goal, count, -1)
 

@@ -17,7 +17,7 @@ from bitmine.arrays import Array
 from bitmine.compiled import kernel, pin
 from bitmine.diversity.bounds import may_reach, set_bar
 from bitmine.search.batch import NO_SETS, Batch, Stats
-from bitmine.search.goal import Goal, new_goal, promising
+from bitmine.search.goal import Goal, new_goal, promising, within_bound
 from bitmine.search.postings import Postings, by_falling_bound, posting_lists, tail_bounds
 from bitmine.search.query import Query
 from bitmine.search.rows import Rows, recover_rows
@@ -116,7 +116,9 @@ def _screen(aim: Goal, offsets: Array, members: Array, counts: Array, keep: Arra
     goal = pin(aim)
     for row in range(len(keep)):
         length = offsets[row + 1] - offsets[row]
-        keep[row] = keep[row] and promising(goal, members[offsets[row] :], length, length, counts[row])
+        items = members[offsets[row] :]
+        keep[row] = keep[row] and promising(goal, items, length, length, counts[row])
+        keep[row] = keep[row] and within_bound(goal, items, length, length, counts[row])
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 import sys
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ with open(output, "w") as file:
 """
 # Thresholds at which one thread takes over a second.
 LONG_RUNS = {"chess": 100, "connect": 200, "pumsb_star_sample": 80, "T40I10_regenerated": 100, "completejourney": 2}
+LONG_PROCESSES = {"T40I10_regenerated": 150, "completejourney": 2}  # the same for a whole process on two cores
 
 
 class Timing(NamedTuple):
@@ -86,27 +88,26 @@ def _diverse_seconds(bench: Bench, case: Case) -> float:
 
 
 def _whole_process(bench: Bench, timings: list[Timing]) -> Iterator[tuple[Any, ...]]:
-    output, ratios, memories, peaks = bench.scratch / "found.fimi", [], [], []
-    for case, algorithm, *_ in timings:
+    output, runs = bench.scratch / "found.fimi", []
+    longer = [({"data": data, "min_count": count}, "fpgrowth") for data, count in LONG_PROCESSES.items()]
+    for case, algorithm, *_ in (*timings, *longer):
         theirs = process(sys.executable, "-c", PYFIM_SCRIPT, algorithm, bench.fimi(case), case["min_count"], output)
+        sets = output.read_bytes().count(b"\n")
         ours = process(*BITMINE, "maximal", bench.fimi(case), "--min-count", case["min_count"], "-o", output, runs=3)
-        check_file(case, output)
-        ratios += [theirs.seconds / ours.seconds] if theirs.seconds > 3 else []
-        memories += [ours.megabytes / theirs.megabytes] if theirs.seconds > 1 else []
-        peaks.append(ours.megabytes)
-        yield (
-            name_of(case),
-            theirs.seconds,
-            ours.seconds,
-            theirs.seconds / ours.seconds,
-            theirs.megabytes,
-            ours.megabytes,
-        )
-    bench.judge_ratios("Whole process, where the pyfim script takes over 3 s", ratios, 4)
-    worse = sum(ratio > 1 for ratio in memories)
-    over = f"{min(memories):.2f}x to {max(memories):.2f}x; more on {worse} of {len(memories)}"
-    bench.judge("Peak memory, where the pyfim script takes over 1 s", "no more", over, max(memories) <= 1)
-    bench.judge("Peak memory on any case", "under 1 GB", f"{max(peaks):.0f} MB", max(peaks) < 1000)
+        assert output.read_bytes().count(b"\n") == sets
+        if "sha256" in case:
+            check_file(case, output)
+        runs.append((theirs, ours))
+        ratio = theirs.seconds / ours.seconds
+        yield name_of(case), theirs.seconds, ours.seconds, ratio, theirs.megabytes, ours.megabytes
+    ratios = [theirs.seconds / ours.seconds for theirs, ours in runs if theirs.seconds > 3]
+    bench.judge_ratios("Whole process, where pyfim takes over 3 s", ratios, 4)
+    for side, name in enumerate(("pyfim", "bitmine")):
+        shares = [run[1].megabytes / run[0].megabytes for run in runs if run[side].seconds > 1] or [math.nan]
+        measured = f"{min(shares):.2f}x to {max(shares):.2f}x"
+        bench.judge(f"Peak memory beside pyfim's, where {name} takes over 1 s", "no more", measured, max(shares) <= 1)
+    peak = max(ours.megabytes for _, ours in runs)
+    bench.judge("Peak memory on any case", "under 1 GB", f"{peak:.0f} MB", peak < 1000)
 
 
 def _two_threads(bench: Bench) -> Iterator[tuple[Any, ...]]:
@@ -167,7 +168,7 @@ def _plot(timings: list[Timing], path: Path) -> None:
         bars = [(at + shift, t.pyfim / getattr(t, name)) for at, t in enumerate(timings) if getattr(t, name)]
         panel.bar_label(panel.barh(*zip(*bars, strict=True), 0.4, color=colour, label=label), fmt="%.1fx", padding=3)
     panel.set_yticks(range(len(timings)), [f"{name_of(t.case)} ({t.case['benchmark']})" for t in timings])
-    panel.set(xscale="log", xlim=(1, 1000), xlabel="times as fast as pyfim's maximal sets, on one thread")
+    panel.set(xscale="log", xlim=(1, 4000), xlabel="times as fast as pyfim's maximal sets, on one thread")
     panel.invert_yaxis()
     panel.legend(frameon=False, loc="lower right")
     panel.spines[["top", "right"]].set_visible(False)

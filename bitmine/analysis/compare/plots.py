@@ -77,6 +77,7 @@ def _distributions(comparison: Comparison, lengths: Any, scores: Any = None) -> 
             scores.plot(score_labels(), [100 * sets / max(spread.sets, 1) for sets in spread.scores or ()], **style)
     lengths.set(title="Maximal itemsets by length", xlabel="items", ylabel="% of the sets", ylim=0)
     lengths.xaxis.set_major_locator(MaxNLocator(integer=True))
-    lengths.legend(frameon=False)
+    lengths.set_ylim(top=lengths.get_ylim()[1] * (1 + 0.08 * len(spreads)))  # room for the legend
+    lengths.legend(frameon=False, fontsize="small", loc="upper right")
     if scores is not None:
         scores.set(title="Maximal itemsets by score", xlabel="score, in tenths", ylabel="% of the sets", ylim=0)

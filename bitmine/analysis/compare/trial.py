@@ -16,7 +16,7 @@ import numpy as np
 from bitmine import mining
 from bitmine.compiled import steady_clock
 from bitmine.errors import BitmineError
-from bitmine.memory import peak_memory
+from bitmine.machine import peak_memory
 from bitmine.results.itemsets import Itemsets
 from bitmine.search.query import Query
 from bitmine.terminal import log

@@ -15,7 +15,7 @@ from bitmine.diversity.bounds import bounds_of
 from bitmine.search.postings import by_falling_bound, posting_lists, tail_bounds
 from bitmine.search.query import Query
 from bitmine.search.rows import recover_rows
-from bitmine.strategies.packed.root import root_of
+from bitmine.strategies.packed.root import Root, root_of
 from bitmine.strategies.packed.tasks import Outcome, Task, root_task
 from bitmine.strategies.packed.worker import Worker
 
@@ -23,11 +23,15 @@ from bitmine.strategies.packed.worker import Worker
 class PackedSearch:
     def __init__(self, query: Query) -> None:
         self.query = query
-        self.root = root_of(query)
         self._threads = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PackedSearch, (self.query,)
+
+    @cached_property
+    def root(self) -> Root:
+        """Made only where tasks run: a cluster's client needs none."""
+        return root_of(self.query)
 
     @cached_property
     def tail_bounds(self) -> Array:

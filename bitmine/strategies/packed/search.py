@@ -108,7 +108,7 @@ def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> 
         column = table.heads + node.cursor - node.first
         rows = heads[column + 1] - heads[column]
         cells += min(table.size, rows * table.longest) + 2 * rows + STRIDE
-    members = run.members + STRIDE + ((node.length + columns + MAX_SPARES) << MAX_SPARES * (rules.target == FREQUENT))
+    members = run.members + STRIDE + (len(space.nodes) << MAX_SPARES * (rules.target == FREQUENT))
     entries = node.end + 2 * columns + 6
     if (
         words <= len(space.words)

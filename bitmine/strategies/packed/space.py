@@ -48,7 +48,7 @@ MAX_SPARES = 8  # a frequent set's node stands for up to 2 ** MAX_SPARES sets
 
 class Space(NamedTuple):
     run: Array
-    nodes: Array
+    nodes: Array  # more than any itemset has items
     tables: Array  # the root's, and then one for each depth
     entries: Array
     words: Array
