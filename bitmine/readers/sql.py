@@ -26,7 +26,7 @@ from bitmine.terminal import progress_bar
 
 # DuckDB spills the lines to the temporary folder beyond its limit, but fails if the distinct labels don't fit.
 LEAST_MEMORY = 1_500_000_000
-MEMORY_PER_LABEL = 120
+MEMORY_PER_LABEL = 140
 MEMORY_PER_THREAD = 250_000_000
 MOST_THREADS = 4
 MOST_BLANK_ROWS = 1_000_000  # rows of only white space, which DuckDB rejects and we forgive
@@ -38,6 +38,7 @@ class SqlTable(Table):
     def __init__(self, db: Any, name: str, names: list[Any], reading: Reading, from_text: bool, ordered: bool) -> None:
         self.name, self.names, self.from_text = name, names, from_text
         self._db, self._reading, self._ordered = db, reading, ordered
+        self._memory = MEMORY_PER_THREAD * min(cores(), MOST_THREADS)
         self.rejected = 0
 
     def values(self, position: int) -> list[Any]:
@@ -61,8 +62,6 @@ class SqlTable(Table):
             if self.from_text:
                 self._check_rejects()
             [(size,)] = db.execute("SELECT count(*) FROM lines").fetchall()
-            if size * MEMORY_PER_LABEL > LEAST_MEMORY // 4:
-                self._allow_for_labels()
             check_limit("order lines", size, MAX_LINES)
             bar.update()
             integral = {}
@@ -76,14 +75,16 @@ class SqlTable(Table):
         return [columns[position] for position in positions]
 
     def _allow_for_labels(self) -> None:
-        [labels] = self._db.execute("SELECT approx_count_distinct(columns(*)) FROM lines").fetchall()
-        needed = MEMORY_PER_LABEL * sum(labels) + MEMORY_PER_THREAD * min(cores(), MOST_THREADS)
-        self._db.execute(f"SET memory_limit = '{max(LEAST_MEMORY, needed)}B'")
+        [(labels,)] = self._db.execute("SELECT count(*) FROM seen").fetchall()
+        self._memory += MEMORY_PER_LABEL * labels
+        if self._memory > LEAST_MEMORY:
+            self._db.execute(f"SET memory_limit = '{self._memory}B'")
 
     def _number_labels(self, position: int) -> bool:
         """Number the distinct values as their labels will sort. True if they are text of plain integers."""
         db = self._db
         db.execute(f"CREATE TABLE seen AS SELECT DISTINCT c{position} AS label FROM lines WHERE label IS NOT NULL")
+        self._allow_for_labels()
         plain = "try_cast(label AS BIGINT)::VARCHAR IS NOT DISTINCT FROM label" if self.from_text else "false"
         integral = not db.execute(f"SELECT 1 FROM seen WHERE NOT ({plain}) LIMIT 1").fetchall()
         number = f"(row_number() OVER (ORDER BY {'label::BIGINT' if integral else 'label'}) - 1)::INTEGER"
