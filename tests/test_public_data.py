@@ -12,14 +12,11 @@ from tests.helpers import BOUNDS, DATA, STRATEGIES, as_rows, expected_cases, nee
 pytestmark = needs_data
 
 CASES = expected_cases()
-# The papers' strategies need over a minute for these.
-TOO_SLOW = {("connect", 1689, "genmax"), ("T40I10_regenerated", 250, "genmax")}
 RUNS = [
     pytest.param(case, strategy, id=f"{case['data']}-{case['target']}-{case['min_count']}-{strategy}", marks=marks)
     for case in CASES
     for strategy in (STRATEGIES if case["target"] == "maximal" else ["packed"])
     for marks in [[pytest.mark.slow] if "benchmark" in case and strategy != "packed" else []]
-    if (case["data"], case["min_count"], strategy) not in TOO_SLOW
 ]
 
 
