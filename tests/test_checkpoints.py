@@ -36,7 +36,7 @@ with tiny_tasks(60_000):
     assert main([*arguments, "--threads", "1", "-o", unbroken]) == 0
     os.fsync, os.replace, checkpoint.crc32 = fatal(lambda _: None), fatal(os.replace), fatal(checkpoint.crc32)
     while True:
-        countdown, threads = draw.randint(1, 60), draw.choice("123")
+        countdown, threads = draw.randint(1, 30), draw.choice("123")
         if (child := os.fork()) == 0:
             os._exit(main([*arguments, "--threads", threads, "--checkpoint", folder, "-o", broken]))
         status = os.waitpid(child, 0)[1]
@@ -55,7 +55,7 @@ def test_a_run_killed_again_and_again_gives_the_same_bytes(tmp_path, write, comm
     tree = write("item,a,b,c\n" + "".join(f"{item},{','.join(path)}\n" for item, path in PATHS.items()))
     unbroken, broken = (tmp_path / f"{name}.{extension}" for name in ("unbroken", "broken"))
     arguments = [command, tmp_path / "store", "--min-count", "30", "--tree", tree, "-q"]
-    arguments += ["-k", "300"] if command == "diverse" else []
+    arguments += ["-k", "1000"] if command == "diverse" else []
     kills = subprocess.check_output(
         [sys.executable, "-c", KILLER, extension, unbroken, broken, tmp_path / "cp", *arguments]
     )
