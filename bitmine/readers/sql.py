@@ -188,8 +188,10 @@ def _database(file: File) -> Iterator[tuple[Any, Path]]:
             with duckdb.connect(config=config) as db:
                 db.execute("SET enable_progress_bar = false")
                 yield db, folder
-        except duckdb.InterruptException:
-            raise KeyboardInterrupt from None
+        except (RuntimeError, duckdb.InterruptException) as error:
+            if "interrupted" not in str(error).lower():
+                raise
+            raise KeyboardInterrupt from None  # this is how DuckDB passes Ctrl-C on
         except duckdb.OutOfMemoryException as error:
             raise DataError(f"{file.name} has too many long ids for one read: split it into several files") from error
         except duckdb.Error as error:
