@@ -84,6 +84,12 @@ def test_an_address_that_does_not_answer(cli, made, tmp_path, monkeypatch):
     assert f"no Dask scheduler answers at {address}" in err
 
 
+@pytest.mark.parametrize("address", ["nonsense://", "127.0.0.1", "127.0.0.1:port"])
+def test_a_malformed_address(made, address):
+    with pytest.raises(bitmine.OptionError, match="check the address"):
+        bitmine.maximal(made.store, min_count=2000, executor=address)
+
+
 def test_a_cluster_without_workers(made, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
     with local_cluster(0) as empty, pytest.raises(bitmine.BitmineError, match="no workers"):

@@ -90,11 +90,13 @@ def _compile() -> None:
 def _client(given: Any, cleanup: ExitStack) -> Any:
     with needs("'dask[distributed]'", "a cluster"):
         from distributed import Client
+        from distributed.comm import get_address_host_port
     if isinstance(given, Client):
         return given
     if not isinstance(given, str):
         raise OptionError(f"`executor` must be a Dask client or a scheduler's address, not {given!r}")
     try:
+        get_address_host_port(given)  # a client with a malformed address is slow and noisy to fail
         return cleanup.enter_context(Client(given, timeout=CONNECT_SECONDS, set_as_default=False))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotImplementedError) as error:
         raise OptionError(f"no Dask scheduler answers at {given}: check the address, and that it runs") from error
