@@ -20,7 +20,7 @@ from bitmine.results.text import write_text
 from bitmine.search.batch import Batch
 from bitmine.store.build import MAX_BASKETS, MAX_ITEMS, MAX_LINES, build
 from bitmine.store.labels import Column
-from bitmine.store.store import Store, tids_of
+from bitmine.store.store import Store
 
 BLOCK = 1 << 17  # baskets drawn at a time
 
@@ -56,7 +56,7 @@ class Synthetic:
 
     def _baskets(self) -> Itemsets:
         store, positions = self.store, np.arange(len(self.store.items))
-        tids = tids_of(store.tidsets_at(positions.tolist()))
+        tids = store.all_tids()
         keys = np.sort(tids.astype(np.int64) << 32 | positions.repeat(store.counts))
         lengths = np.bincount(tids, minlength=len(store))
         return Itemsets(store, Batch(keys.astype(np.int32), lengths, lengths), {})

@@ -13,9 +13,8 @@ from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import display_name
 from bitmine.search.options import Selection, make_query, threshold
 from bitmine.search.postings import posting_lists
-from bitmine.search.rows import recover_rows
 from bitmine.store.labels import Label
-from bitmine.store.store import Store, tids_of
+from bitmine.store.store import Store
 from bitmine.terminal import aligned_rows
 
 LADDER = (90, 80, 50, 20, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)  # percent
@@ -28,6 +27,9 @@ class Rung(NamedTuple):
     min_count: int
     items: int
     pairs: int
+
+    def cells(self) -> tuple[str, ...]:
+        return self.min_support, *(f"{number:,}" for number in (self.min_count, self.items, self.pairs))
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +53,7 @@ class Summary:
 
     def __repr__(self) -> str:
         top = [(f"{count:,}", f"{count / self.baskets:.2%}", name) for _, name, count in self.top_items]
-        ladder = [(support, *(f"{number:,}" for number in numbers)) for support, *numbers in self.ladder]
+        ladder = [rung.cells() for rung in self.ladder]
         sections = (
             aligned_rows(list(self.facts().items()), 0),
             aligned_rows([("count", "support", "top items"), *top], 2),
@@ -67,7 +69,7 @@ def info(data: Any, tree: Any = None) -> Summary:
     """
     store, tree = as_store(data), None if tree is None else as_tree(tree)
     lengths = np.zeros(max(len(store), 1), np.int64)
-    np.add.at(lengths, tids_of(store.tidsets_at(range(len(store.items)))), 1)
+    np.add.at(lengths, store.all_tids(), 1)
     lines, customers = int(store.counts.sum()), store.details.customers
     top = np.argsort(-store.counts, kind="stable")[:TOP_ITEMS]
     shortest, median, longest = np.percentile(lengths, [0, 50, 100]).tolist()
@@ -98,7 +100,7 @@ def _ladder(store: Store, lengths: Array) -> list[Rung]:
             supports.clear()
         supports.setdefault(count, f"{percent}%")
     query = make_query(store, "maximal", Selection(min_count=min(supports)))
-    pairs = posting_lists(query, lambda: recover_rows(query), query.min_count).counts
+    pairs = posting_lists(query, query.min_count).counts
     return [
         Rung(support, count, int(np.count_nonzero(store.counts >= count)), int(np.count_nonzero(pairs >= count)))
         for count, support in supports.items()

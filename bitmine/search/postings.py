@@ -11,7 +11,7 @@ from bitmine.arrays import Array, grown, offsets_of
 from bitmine.compiled import kernel, step
 from bitmine.diversity.bounds import bounds_of
 from bitmine.search.query import Query
-from bitmine.search.rows import STRIDE, Rows, Tallies, copy_cells, tally
+from bitmine.search.rows import STRIDE, Rows, Tallies, copy_cells, recover_rows, tally
 
 CELLS_PER_CALL = 20_000_000  # a few hundredths of a second
 
@@ -24,15 +24,18 @@ class Postings(NamedTuple):
     counts: Array
 
 
-def posting_lists(query: Query, rows: Callable[[], Rows], min_count: int) -> Postings:
-    """Intersect every pair of bitmaps if the data is narrow and dense, or else count in the rows."""
+def posting_lists(query: Query, min_count: int, rows: Callable[[], Rows | None] = lambda: None) -> Postings:
+    """Intersect every pair of bitmaps if the data is narrow and dense, or else count in the rows.
+
+    `rows` gives them if the caller keeps them anyway.
+    """
     columns, baskets, lines = len(query.items), max(len(query.store), 1), int(query.counts.sum())
     # In nanoseconds. Roaring merges two short bitmaps member by member, and long ones word by word.
     per_pair = 100 + (baskets / 200 if lines > columns * max(4096, baskets / 16) else lines / max(columns, 1))
     by_rows = 5 * lines + lines * lines / baskets / 4
     if columns * columns / 2 * per_pair < by_rows:
         return _intersect(query, min_count)
-    return _count_in_rows(rows(), query.counts, min_count)
+    return _count_in_rows(rows() or recover_rows(query), query.counts, min_count)
 
 
 def _intersect(query: Query, min_count: int) -> Postings:

@@ -12,7 +12,7 @@ from bitmine.arrays import Array, offsets_of
 from bitmine.errors import DataError
 from bitmine.store.build import assemble, build, customers_of
 from bitmine.store.labels import BLANK, Column, Label, column_of, united, zipped
-from bitmine.store.store import Baskets, Store, tids_of
+from bitmine.store.store import Baskets, Store
 
 
 def merged(stores: Sequence[Store]) -> Store:
@@ -22,7 +22,7 @@ def merged(stores: Sequence[Store]) -> Store:
     ids, places, size = _place_baskets(stores)
     items = united([_as_column(store.items) for store in stores])
     lines = Column(np.repeat(items.codes, np.concatenate([store.counts for store in stores])), items.labels)
-    baskets = [place[_all_tids(store)] for store, place in zip(stores, places, strict=True)]
+    baskets = [place[store.all_tids()] for store, place in zip(stores, places, strict=True)]
     old_names = (store.names.get(item) for store in stores for item in store.items)
     names = {item: name for item, name in zip(items.cells(), old_names, strict=True) if name}
     customers = None
@@ -59,10 +59,6 @@ def _as_column(labels: Sequence[Any]) -> Column:
     return Column(np.arange(len(labels), dtype=np.int32), list(labels))
 
 
-def _all_tids(store: Store) -> Array:
-    return tids_of(store.tidsets_at(range(len(store.items))))
-
-
 def relabelled(store: Store, positions: Sequence[int], labels: Sequence[Label | None]) -> Store:
     """The store of the items at `positions`, each under its new label. Those whose label is None are left out."""
     groups: dict[Any, list[int]] = {}
@@ -76,7 +72,7 @@ def relabelled(store: Store, positions: Sequence[int], labels: Sequence[Label | 
 
 def head(store: Store, size: int) -> Store:
     """The first `size` baskets."""
-    tids = _all_tids(store)
+    tids = store.all_tids()
     kept = tids < size
     items = Column(np.repeat(np.arange(len(store.items)), store.counts)[kept], list(store.items))
     ids, customers = store.details.ids[:size], store.details.customers

@@ -116,6 +116,10 @@ class Store:
         rarest_first = sorted(self.tidsets_at(positions), key=len)
         return FrozenBitMap.intersection(*rarest_first) if rarest_first else FrozenBitMap(range(len(self)))
 
+    def all_tids(self) -> Array:
+        """Each item's baskets, one item after another."""
+        return tids_of(self.tidsets_at(range(len(self.items))))
+
     def count(self, items: Iterable[Label] | Label) -> int:
         """The number of baskets that hold all of `items`."""
         return len(self.tidset(items))

@@ -49,7 +49,7 @@ class PaperSearch(ABC):
 
     @cached_property
     def postings(self) -> Postings:
-        return posting_lists(self.query, lambda: self.rows, self.query.min_count)
+        return posting_lists(self.query, self.query.min_count, lambda: self.rows)
 
     def ceiling(self) -> float:
         return min(self._ceiling, 1.0)

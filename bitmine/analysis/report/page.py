@@ -201,7 +201,7 @@ def _lift(lift: float) -> str:
 def _data(contents: Contents) -> Html:
     summary = contents.summary
     items = [(name, f"{count:,}", f"{count / summary.baskets:.1%}") for _, name, count in summary.top_items]
-    ladder = [(support, *(f"{number:,}" for number in numbers)) for support, *numbers in summary.ladder]
+    ladder = [rung.cells() for rung in summary.ladder]
     return tag(
         "section",
         tag("h2", "The data"),

@@ -8,7 +8,6 @@ from typing import Any
 from bitmine.errors import OptionError
 from bitmine.search.postings import Postings, by_falling_bound, posting_lists, tail_bounds
 from bitmine.search.query import Query
-from bitmine.search.rows import recover_rows
 from bitmine.store.labels import Label
 
 
@@ -42,12 +41,9 @@ class FPStarTree:
         """Each tail with its bound, in the order that Algorithm 1 mines them."""
         if self._query.nodes is None:
             raise OptionError("bounds need categories: give fpstar_tree a `tree`")
-        bounds = tail_bounds(self._query, self._pairs(self._query.min_count))
+        bounds = tail_bounds(self._query, posting_lists(self._query, self._query.min_count))
         return [(self._labels[tail], float(bounds[tail])) for tail in by_falling_bound(bounds)]
 
     @cached_property
     def _all_pairs(self) -> Postings:
-        return self._pairs(1)
-
-    def _pairs(self, min_count: int) -> Postings:
-        return posting_lists(self._query, lambda: recover_rows(self._query), min_count)
+        return posting_lists(self._query, 1)

@@ -14,7 +14,6 @@ from bitmine.arrays import Array, offsets_of
 from bitmine.diversity.bounds import bounds_of
 from bitmine.search.postings import by_falling_bound, posting_lists, tail_bounds
 from bitmine.search.query import Query
-from bitmine.search.rows import recover_rows
 from bitmine.strategies.packed.root import Root, root_of
 from bitmine.strategies.packed.tasks import Outcome, Task, root_task
 from bitmine.strategies.packed.worker import Worker
@@ -38,7 +37,7 @@ class PackedSearch:
         """Only for the tail bound. The node bound does its work one step down, from counts made anyway."""
         if self.query.bound != "tail":
             return np.empty(0)
-        postings = posting_lists(self.query, lambda: self.root.rows or recover_rows(self.query), self.query.min_count)
+        postings = posting_lists(self.query, self.query.min_count, lambda: self.root.rows)
         return tail_bounds(self.query, postings)
 
     def first_tasks(self) -> list[Task]:
