@@ -1,10 +1,14 @@
-"""The cache of compiled kernels, in processes of their own."""
+"""Compiling and calling kernels. Their cache is tested in processes of their own."""
 
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from bitmine.compiled import kernel
+from bitmine.compiled.lanes import count_below, load, lowest_bit, popcount, select, splat, store, total
 
 SMALL_KERNEL = "import bitmine; print(bitmine.info([[1, 2], [1, 2]]).ladder[0].pairs)"
 
@@ -21,13 +25,23 @@ def test_the_first_use_says_so_and_later_ones_do_not_compile(tmp_path):
     assert not list(tmp_path.rglob("*advance*")), "only what the run needs is compiled"
 
 
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-def test_a_truncated_cache_file_is_replaced(tmp_path, pattern):
+def test_later_runs_do_not_import_numba(tmp_path):
+    script = f"{SMALL_KERNEL}; import sys; print('numba' in sys.modules)"
+    assert [run(tmp_path, script).stdout for _ in range(2)] == ["1\nTrue\n", "1\nFalse\n"]
+
+
+def test_kernels_compile_although_numba_is_switched_off(tmp_path):
+    assert run(tmp_path, NUMBA_DISABLE_JIT="1").stdout == "1\n"
+
+
+@pytest.mark.parametrize("damage", [lambda code: code[:40], lambda code: code[:-200] + bytes(200)])
+def test_a_damaged_cache_file_is_replaced(tmp_path, damage):
     run(tmp_path)
-    for path in tmp_path.rglob(pattern):
-        path.write_bytes(path.read_bytes()[:40])
-    assert run(tmp_path).stdout == "1\n"
-    assert run(tmp_path).stderr == ""
+    for path in tmp_path.glob("*/*"):
+        path.write_bytes(damage(path.read_bytes()))
+    assert "compiling" in run(tmp_path).stderr
+    again = run(tmp_path)
+    assert (again.stdout, again.stderr) == ("1\n", "")
 
 
 def test_no_writable_cache(write):
@@ -45,3 +59,25 @@ from bitmine.compiled.lanes import load, total
 kernel(lambda array: {access})(numpy.zeros(16, "i8"))
 """
     assert "IndexError" in run(tmp_path, script, NUMBA_BOUNDSCHECK="1").stderr
+
+
+def use_every_instruction(words, out):
+    left, right = load(words, 1), load(words, 9)
+    store(out, 0, (popcount(left & right) << splat(3)) + (left >> splat(5)) ^ (left | right))
+    out[8], out[9], out[10] = total(right), popcount(words[0]), lowest_bit(int(words[0]))
+    out[11], out[12] = count_below(left, 0), select(words[0] > 0, words[1], words[2])
+
+
+def test_instructions_do_what_their_python_says(monkeypatch, tmp_path):
+    monkeypatch.setattr("bitmine.compiled.cache._folder", lambda: tmp_path)
+    compiled = kernel(use_every_instruction)
+    for words in np.random.default_rng(0).integers(-(2**63), 2**63, (50, 17)):
+        expected, found = np.zeros((2, 32), np.int64)
+        use_every_instruction(words, expected)
+        compiled(words, found)
+        assert found.tolist() == expected.tolist()
+
+
+def test_a_kernel_refuses_an_array_with_gaps():
+    with pytest.raises(TypeError, match="contiguous"):
+        kernel(use_every_instruction)(np.zeros(64, np.int64)[::2], np.zeros(32, np.int64))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array, grown, offsets_of
-from bitmine.compiled import GOLDEN, kernel, pin, step
+from bitmine.compiled import GOLDEN, kernel, step
 from bitmine.errors import TooManyResults
 from bitmine.search.batch import Batch
 from bitmine.search.query import NO_LIMIT
@@ -150,8 +150,7 @@ def _slot(trie: Trie, parent: int, item: int) -> int:
 
 
 @kernel
-def _rehash(state: Trie) -> None:
-    trie = pin(state)
+def _rehash(trie: Trie) -> None:
     for node in range(1, trie.size[0]):
         trie.slots[_slot(trie, trie.parents[node], trie.items[node])] = node
 
@@ -168,13 +167,13 @@ def _child(trie: Trie, parent: int, item: int) -> int:
 
 @kernel
 def _walk(
-    state: Trie, members: Array, roles: Array, to_right: Array, first_change: Array, trail: Array, sides: Array
+    trie: Trie, members: Array, roles: Array, to_right: Array, first_change: Array, trail: Array, sides: Array
 ) -> None:
     """Find both sides of every split. A split is walked only from where it differs from the one before.
 
     `trail` holds each side's node before each item, and the position of each free item.
     """
-    trie, length = pin(state), members.shape[1]
+    length = members.shape[1]
     for row in range(len(members)):
         for choice in range(len(to_right)):
             free = first_change[choice]

@@ -1,55 +1,57 @@
-"""Where compiled kernels are kept between runs.
-
-Numba's own cache watches only the file that defines a function, so it misses a change to a step or a
-struct in another. This one is keyed on every file that uses `bitmine.compiled`.
-"""
+"""Machine code on disk. Loading it needs only LLVM's linker: importing Numba would double the time to start."""
 
 from __future__ import annotations
 
 import functools
 import hashlib
 import os
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import NamedTuple
 
-import numba
 import platformdirs
-from numba.core import caching
+from llvmlite import binding as llvm
 
+from bitmine import files
+from bitmine.errors import BitmineError
 from bitmine.terminal import log
 
-_seconds_compiling = 0.0
+SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX", "NUMBA_OPT")
+_CHECKSUM_SIZE = hashlib.sha256().digest_size
+_engines: list[llvm.ExecutionEngine] = []  # each owns the memory of one kernel
 
 
-def steady_clock() -> float:
-    """Seconds on a clock that leaves out compiling and loading kernels."""
-    return time.perf_counter() - _seconds_compiling
+class MachineCode(NamedTuple):
+    symbol: bytes
+    object_file: bytes
 
 
-def _turn_back_to(reading: float) -> None:
-    global _seconds_compiling
-    _seconds_compiling = time.perf_counter() - reading
+def address_of(name: str, signature: object, compile: Callable[[], MachineCode]) -> int:
+    """Where a kernel lies in memory. A fault of the cache costs a compilation, never an error."""
+    path = _folder() / f"{name}-{_digest(signature)}"
+    code = _read(path)
+    if code is None:
+        _announce()
+        code = compile()
+        _write(path, code)
+    return _link(code)
 
 
-@contextmanager
-def off_the_clock() -> Iterator[None]:
-    began = steady_clock()
-    yield
-    _turn_back_to(began)
+def _digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
 @functools.cache
-def cache_folder() -> str:
-    key = hashlib.sha256(f"{numba.__version__} {os.environ.get('NUMBA_BOUNDSCHECK')}".encode())
+def _folder() -> Path:
+    """One for each processor and each state of the sources that kernels are made from."""
+    sources = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source = path.read_bytes()
-        if b"bitmine.compiled" in source or path.parent.name == "compiled":
-            key.update(source)
+        if b"bitmine.compiled" in (source := path.read_bytes()) or "compiled" in path.parts[-3:]:
+            sources.update(source)
+    processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     root = os.environ.get("BITMINE_CACHE") or platformdirs.user_cache_dir("bitmine")
-    return os.path.join(root, key.hexdigest()[:16])
+    return Path(root, _digest(sources.digest(), processor, *map(os.environ.get, SETTINGS)))
 
 
 @functools.cache
@@ -57,48 +59,31 @@ def _announce() -> None:
     log.info("compiling kernels on their first use, which takes some seconds")
 
 
-class _Locator(caching._CacheLocator):
-    @classmethod
-    def from_function(cls, py_func: Any, py_file: Any) -> _Locator:
-        return cls()
-
-    def get_cache_path(self) -> str:
-        return cache_folder()
-
-    def get_source_stamp(self) -> int:
-        return 0  # the folder's name stands for the sources
-
-    def get_disambiguator(self) -> str:
-        return "kernel"
+def _read(path: Path) -> MachineCode | None:
+    with suppress(OSError):
+        saved = path.read_bytes()
+        checksum, body = saved[:_CHECKSUM_SIZE], saved[_CHECKSUM_SIZE:]
+        if hashlib.sha256(body).digest() == checksum:
+            return MachineCode(*body.split(b"\n", 1))
+    return None
 
 
-class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes = [cast(Any, _Locator)]  # noqa: RUF012
+def _write(path: Path, code: MachineCode) -> None:
+    body = b"\n".join(code)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with files.replacing(path) as file:
+            file.write(hashlib.sha256(body).digest() + body)
+    except (OSError, BitmineError) as error:
+        log.warning("can't keep compiled kernels (%s): set BITMINE_CACHE to a writable folder", error)
 
 
-class KernelCache(caching.FunctionCache):
-    """A cache whose faults cost a compilation, never an error."""
-
-    _impl_class = _Storage
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        self._began = steady_clock()
-        try:
-            # Kernels use nothing of Numba's runtime, so skip the slow loading of its registries.
-            found = self._load_overload(sig, target_context)
-        except Exception:  # a damaged file can fail in any way
-            found = None
-            with suppress(OSError):
-                self.flush()
-        if found is None:
-            _announce()
-        else:
-            _turn_back_to(self._began)
-        return found
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        try:
-            self._save_overload(sig, data)
-        except OSError as error:
-            log.warning("can't keep compiled kernels (%s): set BITMINE_CACHE to a writable folder", error)
-        _turn_back_to(self._began)
+def _link(code: MachineCode) -> int:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
+    engine.finalize_object()
+    _engines.append(engine)
+    return engine.get_function_address(code.symbol.decode())

@@ -1,48 +1,89 @@
 """The decorators behind all compiled code.
 
 Compiled code never allocates: Python owns every buffer, and a kernel that runs short returns to have
-it grown. So there is no reference counting, and a kernel can pause and resume at any step.
+it grown. So it needs no runtime, and a kernel can pause and resume at any step.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+import ctypes
+import functools
+import threading
+from array import array
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 
-from bitmine.compiled.cache import KernelCache
-from bitmine.compiled.pipelines import LongLoops, ShortLoops
+from bitmine.compiled.clock import off_the_clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+STEPS: dict[Callable[..., Any], bool] = {}  # whether each has long loops
 
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True, "_nrt": False}
+# Numba's convention: a status from the places for a result and an exception, and then the arguments.
+_Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+_loading = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
-    """An entry point from Python: cached on disk, and run without the GIL."""
-    dispatcher: Any = numba.njit(nogil=True, pipeline_class=LongLoops, **OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
-    return dispatcher
+    """An entry point from Python: cached on disk, and run without the GIL.
+
+    It takes whole numbers, contiguous arrays and NamedTuples of these, and may return a whole number.
+    """
+    entries: dict[Hashable, Any] = {}
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> int:
+        frame = array("q", (0, 0))
+        signature = _flatten(arguments, frame)
+        if signature not in entries:
+            with _loading, off_the_clock():
+                entries[signature] = entries.get(signature) or _load(function, signature, arguments)
+        address, _ = frame.buffer_info()
+        if entries[signature](address, address + 8, address + 16):
+            raise IndexError(f"the kernel {function.__name__} went out of bounds")
+        return frame[0]
+
+    return cast(Function, call)
 
 
 def step(function: Function) -> Function:
-    """A named part of a kernel. It is inlined, Python can't call it, and its loops are taken to be short."""
-    return _inlined(function, ShortLoops)
+    """A named part of a kernel. It is inlined, and its loops are taken to be short."""
+    STEPS[function] = False
+    return function
 
 
 def sweep(function: Function) -> Function:
     """A step with long loops, which are worth unrolling and vectorising."""
-    return _inlined(function, LongLoops)
-
-
-def _inlined(function: Function, pipeline: type) -> Any:
-    options: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": pipeline}
-    return numba.njit(**options)(function)
+    STEPS[function] = True
+    return function
 
 
 def record(*fields: str) -> np.dtype[np.void]:
     """The type of a mutable struct of whole numbers."""
     return np.dtype([(field, np.int64) for field in fields])
+
+
+def _flatten(value: Any, frame: array[int]) -> Hashable:
+    """Add a value's words to `frame`, as `backend.arguments` reads them, and return its type."""
+    if isinstance(value, np.ndarray):
+        if not value.flags.c_contiguous:
+            raise TypeError("kernels take contiguous arrays")
+        frame.extend((value.ctypes.data, *value.shape))
+        return value.dtype, value.ndim
+    if isinstance(value, tuple):
+        return tuple([_flatten(part, frame) for part in value])
+    frame.append(value)
+    return None
+
+
+def _load(function: Callable[..., Any], signature: Hashable, arguments: tuple[Any, ...]) -> Any:
+    from bitmine.compiled import cache
+
+    def compile() -> cache.MachineCode:
+        from bitmine.compiled.backend import compile_kernel
+
+        return compile_kernel(function, arguments)
+
+    return _Entry(cache.address_of(f"{function.__module__}.{function.__name__}", signature, compile))

@@ -1,147 +1,53 @@
-"""Explicit vectors for kernels. `Lanes` are 64 bytes, worked on as eight words.
+"""Explicit vectors and bit operations for kernels. `Lanes` are 64 bytes, worked on as eight words.
 
-They are LLVM's portable vectors: one register with AVX-512, two with AVX2, four with NEON. On rows
-of a few words they beat a vectorised loop, whose prologue alone costs more than the work.
+Each function here says in NumPy what it means. In a kernel it is an instruction or two, on LLVM's portable
+vectors: one register with AVX-512, two with AVX2, four with NEON. On rows of a few words they beat a vectorised
+loop, whose prologue alone costs more than the work.
 """
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.datamodel import models
-from numba.core.imputils import lower_builtin
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import intrinsic, register_model
+import numpy as np
+
+from bitmine.arrays import Array
+
+Lanes = Any  # with the operators &, |, ^, +, << and >>, for which the words are unsigned
 
 LANES = 8  # words to a vector
 HALF_LANES = 16  # 32-bit numbers to a vector
 
-_WORD, _HALF = ir.IntType(64), ir.IntType(32)
-_VECTOR = ir.VectorType(_WORD, LANES)
+
+def load(array: Array, at: int) -> Lanes:
+    return array[at:].view(np.uint8)[:64].view(np.uint64).copy()
 
 
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+def store(array: Array, at: int, lanes: Lanes) -> None:
+    array[at:].view(np.uint8)[:64] = lanes.view(np.uint8)
 
 
-_lanes = _LanesType()
+def splat(word: int) -> Lanes:
+    return np.full(LANES, word, np.int64).view(np.uint64)
 
 
-@register_model(_LanesType)
-class _Register(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+def total(lanes: Lanes) -> int:
+    return int(lanes.view(np.int64).sum())
 
 
-def _instruction(definition: Any) -> Callable[..., Any]:
-    """Kernels call it without the first argument, and with values where the definition gets their types."""
-    return intrinsic(definition)
+def popcount(bits: Any) -> Any:
+    """Of a word, or of each lane."""
+    return np.bitwise_count(np.asarray(bits).view(np.uint64)).astype(np.uint64)
 
 
-def _define(function: Any, instruction: str) -> None:
-    cases = {"cases": [_lanes(_lanes, _lanes)]}
-    infer_global(function)(type(f"Lanes_{function.__name__}", (ConcreteTemplate,), cases))
-    lower_builtin(function, _LanesType, _LanesType)(lambda _, builder, __, args: getattr(builder, instruction)(*args))
+def lowest_bit(word: int) -> int:
+    return (word & -word).bit_length() - 1
 
 
-_define(operator.and_, "and_")
-_define(operator.xor, "xor")
-_define(operator.add, "add")
-_define(operator.lshift, "shl")
-_define(operator.rshift, "lshr")
+def count_below(lanes: Lanes, limit: int) -> int:
+    return int(np.count_nonzero(lanes.view(np.int32) < limit))
 
 
-def _call(builder: Any, name: str, result: Any, value: Any) -> Any:
-    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [value.type]), name)
-    return builder.call(function, [value])
-
-
-def _broadcast(builder: Any, value: Any, size: int) -> Any:
-    empty = ir.Constant(ir.VectorType(value.type, size), None)
-    first = builder.insert_element(empty, value, _HALF(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_HALF, size), None))
-
-
-def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
-    array = context.make_array(array_type)(context, builder, array)
-    if context.enable_boundscheck:
-        last = builder.add(at, _WORD(512 // array_type.dtype.bitwidth - 1))
-        for index in (at, last):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [at]), _VECTOR.as_pointer())
-
-
-@_instruction
-def load(_: Any, array: Any, at: Any) -> Any:
-    """The 64 bytes that begin at `array[at]`."""
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, array, *args), align=1)
-
-    return _lanes(array, types.int64), emit
-
-
-@_instruction
-def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
-    """Overwrite the 64 bytes that begin at `array[at]`."""
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, array, *args[:2]), align=1)
-
-    return types.void(array, types.int64, _lanes), emit
-
-
-@_instruction
-def splat(_: Any, word: Any) -> Any:
-    """`word` in every lane."""
-    return _lanes(types.int64), lambda _, builder, __, args: _broadcast(builder, args[0], LANES)
-
-
-@_instruction
-def total(_: Any, lanes: Any) -> Any:
-    """The sum of the eight words."""
-    return types.int64(_lanes), lambda _, builder, __, args: _call(
-        builder, "llvm.vector.reduce.add.v8i64", _WORD, args[0]
-    )
-
-
-@_instruction
-def popcount(_: Any, bits: Any) -> Any:
-    """The number of set bits in a word, or in each lane."""
-    kind, name = (_lanes, "llvm.ctpop.v8i64") if bits == _lanes else (types.int64, "llvm.ctpop.i64")
-    return kind(kind), lambda _, builder, __, args: _call(builder, name, args[0].type, args[0])
-
-
-@_instruction
-def lowest_bit(_: Any, word: Any) -> Any:
-    """The position of the lowest set bit."""
-    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], cgutils.false_bit)
-
-
-@_instruction
-def count_below(_: Any, lanes: Any, limit: Any) -> Any:
-    """How many of the sixteen 32-bit numbers in `lanes` are below `limit`."""
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        limits = _broadcast(builder, args[1], HALF_LANES)
-        below = builder.icmp_signed("<", builder.bitcast(args[0], limits.type), limits)
-        return builder.ctpop(builder.zext(builder.bitcast(below, ir.IntType(HALF_LANES)), _WORD))
-
-    return types.int64(_lanes, types.int32), emit
-
-
-@_instruction
-def select(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    """A choice between two words that no processor could predict, so the compiler must not make it a branch."""
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        choice = builder.select(*args)
-        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return choice
-
-    return types.int64(types.boolean, types.int64, types.int64), emit
+def select(condition: bool, if_true: Any, if_false: Any) -> int:
+    """A choice that no processor could predict, so the compiler must not make it a branch."""
+    return if_true if condition else if_false

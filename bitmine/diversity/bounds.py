@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.compiled import kernel, pin, record, step
+from bitmine.compiled import kernel, record, step
 
 EXACT = 2.0**26
 MARGIN = 1e-12
@@ -164,9 +164,9 @@ def raise_bar(ranker: Ranker, score: float, length: int, count: int) -> None:
 
 
 @kernel
-def bound_all(shared: Ranker, offsets: Array, items: Array, chosen: Array, keys: Array, margins: Array) -> None:
+def bound_all(ranker: Ranker, offsets: Array, items: Array, chosen: Array, keys: Array, margins: Array) -> None:
     """Bound many nodes. Each is a run of `items` that begins with its `chosen` ones."""
-    ranker, run = pin(shared), 0
+    run = 0
     while run < len(keys):
         survey(ranker, items[offsets[run] :], chosen[run], offsets[run + 1] - offsets[run])
         keys[run].score, margins[run] = node_bound(ranker, -1)

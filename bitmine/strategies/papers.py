@@ -14,7 +14,7 @@ from itertools import islice
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.compiled import kernel, pin
+from bitmine.compiled import kernel
 from bitmine.diversity.bounds import may_reach, set_bar
 from bitmine.search.batch import NO_SETS, Batch, Stats
 from bitmine.search.goal import Goal, new_goal, promising, within_bound
@@ -66,7 +66,7 @@ class PaperSearch(ABC):
         """Wu's Algorithm 1."""
         bounds = tail_bounds(self.query, self.postings)
         for done, tail in enumerate(by_falling_bound(bounds).tolist()):
-            if not _may_reach(self.goal, bounds[tail]):
+            if not _may_reach(self.goal, bounds, tail):
                 return
             self.share_done, self._ceiling = done / len(bounds), float(bounds[tail])
             self.stats.tasks += 1
@@ -107,13 +107,12 @@ class PaperSearch(ABC):
 
 
 @kernel
-def _may_reach(aim: Goal, score: float) -> bool:
-    return may_reach(pin(aim).ranker, score)
+def _may_reach(goal: Goal, bounds: Array, tail: int) -> bool:
+    return may_reach(goal.ranker, bounds[tail])
 
 
 @kernel
-def _screen(aim: Goal, offsets: Array, members: Array, counts: Array, keep: Array) -> None:
-    goal = pin(aim)
+def _screen(goal: Goal, offsets: Array, members: Array, counts: Array, keep: Array) -> None:
     for row in range(len(keep)):
         length = offsets[row + 1] - offsets[row]
         items = members[offsets[row] :]
@@ -122,6 +121,6 @@ def _screen(aim: Goal, offsets: Array, members: Array, counts: Array, keep: Arra
 
 
 @kernel
-def is_promising(aim: Goal, items: Array, chosen: int, count: int) -> bool:
+def is_promising(goal: Goal, items: Array, chosen: int, count: int) -> bool:
     """The node bound, for a search that runs in Python."""
-    return promising(pin(aim), items, chosen, len(items), count)
+    return promising(goal, items, chosen, len(items), count)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from bitmine.compiled import kernel, pin, step
+from bitmine.compiled import kernel, step
 from bitmine.compiled.sorting import sort
 from bitmine.search.goal import Goal, promising
 from bitmine.strategies.fpstar.trees import NONE, Forest, insert_sorted, release
@@ -13,9 +13,8 @@ DONE, PAUSED, FULL = range(3)
 
 
 @kernel
-def advance(state: Forest, aim: Goal, work: int, sets: int, one_tail: bool) -> int:
+def advance(forest: Forest, goal: Goal, work: int, sets: int, one_tail: bool) -> int:
     """Mine until DONE, until `work` or `sets` is reached (PAUSED), or until a buffer is FULL."""
-    forest, goal = pin(state), pin(aim)
     run = forest.run[0]
     while run.work < work and run.sets < sets:
         frame = forest.frames[run.depth]

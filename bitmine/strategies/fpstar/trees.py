@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.compiled import kernel, pin, record, step
+from bitmine.compiled import kernel, record, step
 from bitmine.compiled.sorting import sort
 
 NONE = 0  # no node; also the root of every tree
@@ -102,16 +102,14 @@ def release(forest: Forest, first_node: int) -> None:
 
 
 @kernel
-def rehash(state: Forest, first: int, last: int) -> None:
-    forest = pin(state)
+def rehash(forest: Forest, first: int, last: int) -> None:
     for node in range(first, last):
         _hash(forest, node)
 
 
 @kernel
-def plant(state: Forest, cells: Array, starts: Array, first: int, last: int) -> None:
+def plant(forest: Forest, cells: Array, starts: Array, first: int, last: int) -> None:
     """Add baskets to the first FP-tree. Their columns ascend, and so their ranks descend."""
-    forest = pin(state)
     for basket in range(first, last):
         length, end = starts[basket + 1] - starts[basket] - 1, starts[basket + 1] - 2
         for at in range(length):

@@ -31,7 +31,7 @@ class Root(NamedTuple):
 def root_of(query: Query) -> Root:
     baskets, columns, lines = len(query.store), len(query.items), int(query.counts.sum())
     table = np.zeros(1, TABLE)
-    width = matrix_width.py_func(baskets, columns, lines, lines / columns) if columns else 1  # type: ignore[attr-defined]
+    width = matrix_width(baskets, columns, lines, lines / columns) if columns else 1
     if not width:
         rows = recover_rows(query)
         table[list(rows.table.dtype.names or ())] = rows.table

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from bitmine.arrays import Array
-from bitmine.compiled import kernel, pin, step
+from bitmine.compiled import kernel, step
 from bitmine.compiled.lanes import LANES
 from bitmine.diversity.bounds import may_reach
 from bitmine.search.goal import FREQUENT, MAXIMAL, Goal, promising, welcome
@@ -19,9 +19,8 @@ DONE, PAUSED, FULL = range(3)
 
 
 @kernel
-def load_rows(state: Space, rules: Array, tids: Array) -> None:
+def load_rows(space: Space, rules: Array, tids: Array) -> None:
     """Gather the baskets of a task's node, whose entries so far hold only their columns."""
-    space = pin(state)
     node, source, table = space.nodes[0], space.tables[0], space.tables[1]
     found, tallies = sparse.collect(space, rules[0], source, tids, 0, node, table), space.tallies
     for at in range(found):
@@ -34,16 +33,14 @@ def load_rows(state: Space, rules: Array, tids: Array) -> None:
 
 
 @kernel
-def load_bits(state: Space, columns: Array) -> None:
+def load_bits(space: Space, columns: Array) -> None:
     """Mask the root's matrix with a task's chosen `columns`, and count its node's entries."""
-    space = pin(state)
     dense.enter(space, space.tables[0], space.nodes[0], columns)
 
 
 @kernel
-def advance(state: Space, aim: Goal, until: int) -> int:
+def advance(space: Space, goal: Goal, until: int) -> int:
     """Search until the task is DONE, the work reaches `until` (PAUSED), or a buffer is FULL."""
-    space, goal = pin(state), pin(aim)
     run, rules = space.run[0], goal.rules[0]
     while run.work < until:
         node = space.nodes[run.depth]

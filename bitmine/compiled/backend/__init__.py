@@ -1,0 +1,63 @@
+"""From a kernel to machine code, through Numba.
+
+arguments  how a kernel gets them from Python
+pipelines  changes to Numba's passes
+vectors    the instructions behind `lanes`
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import registry, types
+
+from bitmine.compiled.backend.arguments import unpacker
+from bitmine.compiled.backend.pipelines import LongLoops, ShortLoops
+from bitmine.compiled.backend.vectors import INSTRUCTIONS
+from bitmine.compiled.cache import MachineCode
+from bitmine.compiled.jit import STEPS
+
+OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "no_cpython_wrapper": True,
+    "no_rewrites": True,
+    "forceinline": True,
+    "_nrt": False,
+}
+
+
+def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...]) -> MachineCode:
+    """An entry point that calls `function` with a frame of arguments like these."""
+    config: Any = numba.config
+    switched_off, config.DISABLE_JIT = config.DISABLE_JIT, False  # users set it to debug code of their own
+    try:
+        return _compile(function, arguments)
+    finally:
+        config.DISABLE_JIT = switched_off
+
+
+def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> MachineCode:
+    _declare_callees()
+    kernel, unpack = _dispatcher(function, long_loops=True), unpacker(arguments)
+    entry = _dispatcher(lambda frame: kernel(*unpack(frame)), long_loops=True)
+    entry.compile((types.CPointer(types.int64),))
+    [compiled] = entry.overloads.values()
+    *_, (object_file, _) = compiled.library.serialize_using_object_code()
+    return MachineCode(compiled.fndesc.mangled_name.encode(), object_file)
+
+
+def _dispatcher(function: Callable[..., Any], long_loops: bool) -> Any:
+    return numba.njit(pipeline_class=LongLoops if long_loops else ShortLoops, **OPTIONS)(function)
+
+
+def _declare_callees() -> None:
+    """Steps and instructions are plain functions until Numba is told what they stand for."""
+    known = registry.cpu_target.typing_context
+    known.refresh()
+    for function in (*STEPS, *INSTRUCTIONS):
+        if not hasattr(function, "_numba_type_"):
+            vars(function)["_compiled"] = callee = INSTRUCTIONS.get(function) or _dispatcher(function, STEPS[function])
+            vars(function)["_numba_type_"] = known.resolve_value_type(callee)  # which holds the callee only weakly
