@@ -7,8 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from bitmine.compiled import kernel
-from bitmine.compiled.lanes import count_below, load, lowest_bit, popcount, select, splat, store, total
+from bitmine.compiled import kernel, lanes
 
 SMALL_KERNEL = "import bitmine; print(bitmine.info([[1, 2], [1, 2]]).ladder[0].pairs)"
 
@@ -62,10 +61,13 @@ kernel(lambda array: {access})(numpy.zeros(16, "i8"))
 
 
 def use_every_instruction(words, out):
-    left, right = load(words, 1), load(words, 9)
-    store(out, 0, (popcount(left & right) << splat(3)) + (left >> splat(5)) ^ (left | right))
-    out[8], out[9], out[10] = total(right), popcount(words[0]), lowest_bit(int(words[0]))
-    out[11], out[12] = count_below(left, 0), select(words[0] > 0, words[1], words[2])
+    lanes.prefetch(words, 1 << 40)
+    left, right = lanes.load(words, 1), lanes.load_spaced(words, 2, 2)
+    lanes.store(out, 0, (lanes.popcount(left & right) << lanes.splat(3)) + (left >> lanes.splat(5)) ^ (left | right))
+    out[8], out[9], out[10] = lanes.total(right), lanes.popcount(words[0]), lanes.lowest_bit(int(words[0]))
+    out[11], out[12] = lanes.halves_below(left, 0), lanes.select(words[0] > 0, words[1], words[2])
+    out[13] = kept = lanes.store_some(out, 14, left, right & lanes.splat(1))
+    lanes.store(out, 14 + kept, left)
 
 
 def test_instructions_do_what_their_python_says(monkeypatch, tmp_path):
@@ -81,3 +83,13 @@ def test_instructions_do_what_their_python_says(monkeypatch, tmp_path):
 def test_a_kernel_refuses_an_array_with_gaps():
     with pytest.raises(TypeError, match="contiguous"):
         kernel(use_every_instruction)(np.zeros(64, np.int64)[::2], np.zeros(32, np.int64))
+
+
+def test_a_processor_without_avx512_finds_the_same_sets(tmp_path):
+    script = """
+import bitmine
+made = bitmine.generate("symmetric", baskets=5000, items=30)
+print(hash(tuple((found.items, found.count) for found in bitmine.maximal(made.store, min_support=0.35))))
+"""
+    plain = run(tmp_path, script, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
+    assert plain.stdout == subprocess.check_output([sys.executable, "-c", script], text=True)

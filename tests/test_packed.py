@@ -27,6 +27,7 @@ SHAPES = {
     "one word": (60, np.linspace(0.2, 0.9, 14), 5),
     "repacked": (6000, np.linspace(0.5, 0.95, 15), 900),
     "heavy rows": (20_000, np.linspace(0.4, 0.9, 14), 400),
+    "foreseen": (2500, np.linspace(0.3, 0.9, 22), 500),
     "wide keys": (3000, np.r_[np.full(140, 0.13), np.linspace(0.6, 0.95, 5)], 60),
     "rows below rows": (5000, np.r_[np.full(500, 0.004), 0.5, 0.4, 0.3, 0.2], 3),
 }

@@ -88,7 +88,7 @@ def _counts(store: Store, sides: Sides, nodes: Array) -> Array:
 def _count_in_order(store: Store, sets: list[list[int]]) -> list[int]:
     """Neighbours in sorted order begin alike, so the tidsets of a set's prefixes mostly serve the next."""
     items = sorted(set().union(*sets))
-    tidset_of = dict(zip(items, store.tidsets_at(items), strict=True))
+    tidset_of = dict(zip(items, store.tidsets.at(items), strict=True))
     prefix: list[int] = []
     tidsets: list[FrozenBitMap] = []
     counts = []

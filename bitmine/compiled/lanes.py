@@ -23,8 +23,23 @@ def load(array: Array, at: int) -> Lanes:
     return array[at:].view(np.uint8)[:64].view(np.uint64).copy()
 
 
+def load_spaced(words: Array, at: int, stride: int) -> Lanes:
+    return words[at::stride][:LANES].astype(np.uint64)
+
+
 def store(array: Array, at: int, lanes: Lanes) -> None:
     array[at:].view(np.uint8)[:64] = lanes.view(np.uint8)
+
+
+def store_some(words: Array, at: int, lanes: Lanes, wanted: Lanes) -> int:
+    """Write the lanes where `wanted` isn't zero side by side, and return how many. The rest of a vector is spoilt."""
+    kept = lanes[wanted != 0]
+    words[at : at + len(kept)] = kept.view(np.int64)
+    return len(kept)
+
+
+def prefetch(array: Array, at: int) -> None:
+    """Start to fetch a cache line. This changes nothing, so `at` may lie anywhere."""
 
 
 def splat(word: int) -> Lanes:
@@ -44,8 +59,9 @@ def lowest_bit(word: int) -> int:
     return (word & -word).bit_length() - 1
 
 
-def count_below(lanes: Lanes, limit: int) -> int:
-    return int(np.count_nonzero(lanes.view(np.int32) < limit))
+def halves_below(lanes: Lanes, limit: int) -> int:
+    """A bit for each of the sixteen 32-bit numbers."""
+    return int(np.packbits(lanes.view(np.int32) < limit, bitorder="little").view("<u2")[0])
 
 
 def select(condition: bool, if_true: Any, if_false: Any) -> int:

@@ -120,7 +120,7 @@ def _frequent_items(store: Store, usable: Array, required: list[int], min_count:
     if not required:
         return items, store.counts[items]
     baskets = store.tidset_at(required)
-    counts = np.array(list(map(baskets.intersection_cardinality, store.tidsets_at(items.tolist()))), np.int64)
+    counts = np.array(list(map(baskets.intersection_cardinality, store.tidsets.at(items.tolist()))), np.int64)
     frequent = (counts >= min_count) & usable[required].all()
     return items[frequent], counts[frequent]
 

@@ -11,7 +11,7 @@ from bitmine.arrays import Array, grown, offsets_of
 from bitmine.compiled import kernel, step
 from bitmine.diversity.bounds import bounds_of
 from bitmine.search.query import Query
-from bitmine.search.rows import STRIDE, Rows, Tallies, copy_cells, recover_rows, tally
+from bitmine.search.rows import STRIDE, Rows, Tallies, copy_cells, recover_rows, take_frequent, tally
 
 CELLS_PER_CALL = 20_000_000  # a few hundredths of a second
 
@@ -69,7 +69,8 @@ def _count_tails(
     table, work, end = rows.table[0], 0, found.offsets[tail]
     while tail < table.columns and work < CELLS_PER_CALL and end + table.columns <= len(found.columns):
         size = _gather_suffixes(rows.data, table, tail, cursors, scratch)
-        for at in range(tally(scratch, 0, size, table.columns, min_count, tallies)):
+        tally(scratch, 0, size, tallies)
+        for at in range(take_frequent(scratch, 0, size, table.columns, min_count, tallies)):
             found.columns[end], found.counts[end] = tallies.frequent[at], tallies.counts[at]
             end += 1
         work += size

@@ -12,6 +12,7 @@ from pyroaring import FrozenBitMap
 
 from bitmine.arrays import Array
 from bitmine.store.store import Store
+from bitmine.store.tidsets import Serialized, serialize
 
 TARGETS = ("maximal", "closed", "frequent")
 BOUNDS = ("none", "tail", "node")
@@ -44,11 +45,15 @@ class Query:
 
         Among the baskets that hold the required items, every maximal or closed set holds them too.
         """
-        tidsets = self.store.tidsets_at(self.items.tolist())
+        tidsets = self.store.tidsets.at(self.items.tolist())
         if not self.required:
             return tidsets
         baskets = self.store.tidset_at(self.required)
         return [tidset & baskets for tidset in tidsets]
+
+    def serialized(self) -> Serialized:
+        """The same `tidsets`, which a saved store need not decode for this."""
+        return serialize(self.tidsets) if self.required else self.store.tidsets.serialized(self.items)
 
     @cached_property
     def column_of(self) -> Array:

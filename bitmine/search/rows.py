@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bitmine.arrays import Array, offsets_of
+from bitmine.arrays import Array, aligned, offsets_of
 from bitmine.compiled import kernel, record, step, sweep
-from bitmine.compiled.lanes import HALF_LANES, load, store
+from bitmine.compiled.lanes import HALF_LANES, halves_below, load, lowest_bit, prefetch, splat, store
 from bitmine.search.query import Query
-from bitmine.store.store import tids_of
+from bitmine.search.unpack import unpack_tids
 
 STRIDE = 2 * HALF_LANES  # cells copied at a time; buffers end in this much slack
+BLOCK = 64  # rows gathered at a time: they stay in the cache to be tallied, and fill a word of a bit matrix
 
 # The sizes of a table of rows, and where its parts lie in one array.
 ROW_FIELDS = (
@@ -48,7 +49,9 @@ class Tallies(NamedTuple):
 
     @staticmethod
     def of_width(columns: int) -> Tallies:
-        return Tallies(*np.zeros((3, columns + 2), np.int32))
+        zeros = aligned(columns + 64, np.int32)
+        zeros[:] = 0
+        return Tallies(zeros, *np.empty((2, columns + 2), np.int32))
 
 
 def recover_rows(query: Query) -> Rows:
@@ -59,9 +62,7 @@ def recover_rows(query: Query) -> Rows:
     rows = Rows(np.empty(end, np.int32), np.array([(columns, baskets, lines + baskets, 0, *parts)], ROW_TABLE))
     heads, holders = rows.part("heads", columns + 1), rows.part("holders", lines)
     heads[:] = offsets_of(query.counts)
-    for first in range(0, columns, 1024):  # in pieces, to hold no second copy
-        piece = tids_of(query.tidsets[first : first + 1024])
-        holders[heads[first] :][: len(piece)] = piece
+    unpack_tids(query.serialized(), baskets, heads, holders)
     if owners and query.store.details.customers:
         rows.part("owners", owners)[:] = query.store.details.customers.codes
     starts, cells = rows.part("starts", baskets + 1), rows.part("cells", lines + baskets)
@@ -119,33 +120,55 @@ def copy_cells(source: Array, first: int, length: int, out: Array, at: int, stri
 
 
 @step
-def gather(data: Array, table: Any, holders: Array, first: int, last: int, out: Array, at: int) -> int:
-    """Copy the rows `holders[first:last]` to `out[at:]`, and return the number of cells."""
-    starts, cells, end = table.starts, table.cells, at
-    for holder in range(first, last):
+def gather(data: Array, table: Any, holders: Array, first: int, last: int, out: Array, end: int) -> int:
+    """Copy a block of the rows `holders[first:last]` to `out[end:]`, and return the new end."""
+    starts, cells = table.starts, table.cells
+    stride = HALF_LANES if table.size < 7 * table.rows else STRIDE
+    for holder in range(first, min(first + BLOCK, last)):
+        later = cells + data[starts + holders[min(holder + BLOCK // 2, last - 1)]]
+        prefetch(data, later)
+        prefetch(data, later + HALF_LANES)
         row = starts + holders[holder]
         length = data[row + 1] - data[row]
-        copy_cells(data, cells + data[row], length, out, end)
+        copy_cells(data, cells + data[row], length, out, end, stride)
         end += length
-    return end - at
+    return end
 
 
 @sweep
-def tally(cells: Array, first: int, last: int, columns: int, min_count: int, tallies: Tallies) -> int:
-    """Count the cells. List the columns that reach `min_count` in `tallies`, and return how many do."""
-    zeros, frequent, counts, found = tallies.zeros, tallies.frequent, tallies.counts, 0
+def tally(cells: Array, first: int, last: int, tallies: Tallies) -> None:
+    zeros = tallies.zeros
     for at in range(first, last):
         zeros[cells[at]] += 1
-    # Collect and clear by whichever is shorter: the columns, or the cells that touched them.
-    if columns < last - first:
-        for column in range(columns + 1):
-            count, zeros[column] = zeros[column], 0
-            frequent[found], counts[found] = column, count
-            found += count >= min_count
-    else:
-        for at in range(first, last):
-            column = cells[at]
-            count, zeros[column] = zeros[column], 0
-            frequent[found], counts[found] = column, count
-            found += count >= min_count
+
+
+@sweep
+def take_frequent(cells: Array, first: int, last: int, columns: int, min_count: int, tallies: Tallies) -> int:
+    """List the columns that reach `min_count` in the tallied cells, clear the tallies, and return how many do."""
+    zeros, frequent, counts, found = tallies.zeros, tallies.frequent, tallies.counts, 0
+    # Collect and clear by whichever is quicker: the columns, or the cells that touched them.
+    if columns < 8 * (last - first):
+        return _sweep_columns(tallies, columns + 1, min_count)
+    for at in range(first, last):
+        column = cells[at]
+        count, zeros[column] = zeros[column], 0
+        frequent[found], counts[found] = column, count
+        found += count >= min_count
+    return found
+
+
+@step
+def _sweep_columns(tallies: Tallies, columns: int, min_count: int) -> int:
+    zeros, frequent, counts, found = tallies.zeros, tallies.frequent, tallies.counts, 0
+    for first in range(0, columns, 64):
+        rare = 0
+        for at in range(0, 64, HALF_LANES):
+            rare |= halves_below(load(zeros, first + at), min_count) << at
+        others = ~rare
+        while others:
+            frequent[found] = column = first + lowest_bit(others)
+            counts[found] = zeros[column]
+            found, others = found + 1, others & others - 1
+        for at in range(0, 64, HALF_LANES):
+            store(zeros, first + at, splat(0))
     return found

@@ -13,6 +13,7 @@ from bitmine.arrays import Array
 from bitmine.errors import DataError
 from bitmine.store.labels import BLANK, Column, Label
 from bitmine.store.store import Baskets, Store
+from bitmine.store.tidsets import Tidsets
 
 # Kernels address lines and baskets together with signed 32-bit numbers.
 MAX_BASKETS = 500_000_000
@@ -48,7 +49,7 @@ def assemble(
 ) -> Store:
     counts = np.fromiter(map(len, tidsets), np.int64, len(tidsets))
     counts.flags.writeable = False
-    return Store(size, items, counts, lambda at: list(map(tidsets.__getitem__, at)), lambda: details, names)
+    return Store(size, items, counts, Tidsets(tidsets), lambda: details, names)
 
 
 def _check_limits(size: int, items: Column) -> None:

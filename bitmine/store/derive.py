@@ -65,7 +65,7 @@ def relabelled(store: Store, positions: Sequence[int], labels: Sequence[Label | 
     for position, label in zip(positions, labels, strict=True):
         groups.setdefault(label, []).append(position)
     items = sorted(groups.keys() - {None})
-    unions = (FrozenBitMap.union(*store.tidsets_at(groups[item])) for item in items)
+    unions = (FrozenBitMap.union(*store.tidsets.at(groups[item])) for item in items)
     # Rebuilding gives each bitmap the containers, and so the bytes, that reading its lines would.
     return assemble(len(store), items, [FrozenBitMap(union.to_array()) for union in unions], store.details, {})
 

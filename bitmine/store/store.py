@@ -12,10 +12,11 @@ import numpy as np
 from pyroaring import FrozenBitMap
 
 from bitmine import files
-from bitmine.arrays import Array, offsets_of
+from bitmine.arrays import Array
 from bitmine.errors import unknown
 from bitmine.store import format as store_format
 from bitmine.store.labels import BLANK, CategoryItems, Column, Label, label_of, listed, match_key
+from bitmine.store.tidsets import SavedTidsets, Tidsets, tids_of
 
 if TYPE_CHECKING:
     from bitmine.diversity.tree import CategoryTree
@@ -37,7 +38,7 @@ class Store:
         size: int,
         items: Sequence[Label],
         counts: Array,
-        tidsets: Callable[[Sequence[int]], list[FrozenBitMap]],
+        tidsets: Tidsets | SavedTidsets,
         baskets: Callable[[], Baskets],
         names: Mapping[Label, str],
     ) -> None:
@@ -46,7 +47,7 @@ class Store:
         self.items = tuple(items)
         self.counts = counts
         self.names = names
-        self.tidsets_at = tidsets  # by position in `items`; a saved store decodes them on demand
+        self.tidsets = tidsets  # by position in `items`
 
     def __len__(self) -> int:
         return self._size
@@ -113,12 +114,12 @@ class Store:
         return self.tidset_at([self.index(item) for item in listed(items)])
 
     def tidset_at(self, positions: Sequence[int]) -> FrozenBitMap:
-        rarest_first = sorted(self.tidsets_at(positions), key=len)
+        rarest_first = sorted(self.tidsets.at(positions), key=len)
         return FrozenBitMap.intersection(*rarest_first) if rarest_first else FrozenBitMap(range(len(self)))
 
     def all_tids(self) -> Array:
         """Each item's baskets, one item after another."""
-        return tids_of(self.tidsets_at(range(len(self.items))))
+        return tids_of(self.tidsets.at(range(len(self.items))))
 
     def count(self, items: Iterable[Label] | Label) -> int:
         """The number of baskets that hold all of `items`."""
@@ -158,7 +159,7 @@ class Store:
         return relabelled(self, kept, tree.ancestors(self.labels[kept].tolist(), level, unplaced))
 
     def _encoded(self) -> Iterable[store_format.Bytes]:
-        bitmaps = [tidset.serialize() for tidset in self.tidsets_at(range(len(self.items)))]
+        bitmaps = self.tidsets.serialized(np.arange(len(self.items)))
         owners, customers = self.details.customers or (np.empty(0), None)
         dump = store_format.dump_labels
         return store_format.encode(
@@ -166,8 +167,8 @@ class Store:
                 "summary": b'{"baskets":%d}' % len(self),
                 "items": dump(self.items),
                 "counts": self.counts.astype("<i8").tobytes(),
-                "offsets": offsets_of(list(map(len, bitmaps))).astype("<i8").tobytes(),
-                "bitmaps": b"".join(bitmaps),
+                "offsets": np.append(bitmaps.starts, len(bitmaps.data)).astype("<i8").tobytes(),
+                "bitmaps": bitmaps.data.data,
                 "ids": dump(self.details.ids),
                 "customers": b"null" if customers is None else dump(customers),
                 "owners": owners.astype("<i4").tobytes(),
@@ -180,15 +181,7 @@ def from_bytes(data: bytes, name: str) -> Store:
     """Open a saved store. Bitmaps and basket ids are decoded when they are first needed."""
     sections = store_format.decode(data, name)
     load = store_format.load_labels
-    offsets = np.frombuffer(sections["offsets"], "<i8").tolist()
-    bitmaps: Any = sections["bitmaps"]
-    decoded: list[Any] = [None] * len(offsets)
-
-    def tidsets(positions: Sequence[int]) -> list[FrozenBitMap]:
-        for at in positions:
-            if decoded[at] is None:
-                decoded[at] = FrozenBitMap.deserialize(bitmaps[offsets[at] : offsets[at + 1]])
-        return [decoded[at] for at in positions]
+    tidsets = SavedTidsets(sections["bitmaps"], np.frombuffer(sections["offsets"], "<i8"))
 
     def baskets() -> Baskets:
         ids, customers = load(sections["ids"]), load(sections["customers"])
@@ -199,8 +192,3 @@ def from_bytes(data: bytes, name: str) -> Store:
 
     size, counts = load(sections["summary"])["baskets"], np.frombuffer(sections["counts"], "<i8")
     return Store(size, load(sections["items"]), counts, tidsets, baskets, dict(load(sections["names"])))
-
-
-def tids_of(tidsets: Iterable[FrozenBitMap]) -> Array:
-    """The members of the bitmaps, one bitmap after another."""
-    return np.frombuffer(bytearray().join(map(FrozenBitMap.to_array, tidsets)), np.int32)

@@ -55,9 +55,13 @@ _define(operator.lshift, "shl")
 _define(operator.rshift, "lshr")
 
 
-def _call(builder: Any, name: str, result: Any, value: Any) -> Any:
-    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [value.type]), name)
-    return builder.call(function, [value])
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _as_word(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), _WORD)
 
 
 def _broadcast(builder: Any, value: Any, size: int) -> Any:
@@ -84,11 +88,53 @@ def load(_: Any, array: Any, at: Any) -> Any:
 
 
 @_instruction
+def load_spaced(_: Any, words: Any, at: Any, stride: Any) -> Any:
+    def gather(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        read, vector = context.get_function(operator.getitem, types.int64(words, types.uintp)), _VECTOR(None)
+        for lane in range(LANES):
+            word = read(builder, (args[0], builder.add(args[1], builder.mul(args[2], _WORD(lane)))))
+            vector = builder.insert_element(vector, word, _HALF(lane))
+        return vector
+
+    return _lanes(words, types.int64, types.int64), gather
+
+
+@_instruction
 def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         builder.store(args[2], _address(context, builder, array, *args[:2]), align=1)
 
     return types.void(array, types.int64, _lanes), emit
+
+
+@_instruction
+def store_some(_: Any, words: Any, at: Any, vector: Any, wanted: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address, flags = (
+            _address(context, builder, words, *args[:2]),
+            builder.icmp_unsigned("!=", args[3], _VECTOR(None)),
+        )
+        if "+avx512f" in context.codegen().magic_tuple()[-1]:
+            name = "llvm.experimental.vector.compress.v8i64"
+            builder.store(_call(builder, name, _VECTOR, args[2], flags, _VECTOR(ir.Undefined)), address, align=1)
+        else:  # LLVM would go through the stack, and stall on reading the vector back
+            place = builder.bitcast(address, _WORD.as_pointer())
+            for lane in map(_HALF, range(LANES)):
+                builder.store(builder.extract_element(args[2], lane), place)
+                place = builder.gep(place, [builder.zext(builder.extract_element(flags, lane), _WORD)])
+        return builder.ctpop(_as_word(builder, flags))
+
+    return types.int64(words, types.int64, _lanes, _lanes), emit
+
+
+@_instruction
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        for_reading, into_every_level, of_data = _HALF(0), _HALF(3), _HALF(1)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, into_every_level, of_data)
+
+    return types.void(array, types.int64), emit
 
 
 @_instruction
@@ -115,11 +161,10 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 
 @_instruction
-def count_below(_: Any, vector: Any, limit: Any) -> Any:
+def halves_below(_: Any, vector: Any, limit: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         limits = _broadcast(builder, args[1], HALF_LANES)
-        below = builder.icmp_signed("<", builder.bitcast(args[0], limits.type), limits)
-        return builder.ctpop(builder.zext(builder.bitcast(below, ir.IntType(HALF_LANES)), _WORD))
+        return _as_word(builder, builder.icmp_signed("<", builder.bitcast(args[0], limits.type), limits))
 
     return types.int64(_lanes, types.int32), emit
 

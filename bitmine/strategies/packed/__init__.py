@@ -12,7 +12,9 @@ sets is needed, so any subtree is a task of its own.
     search   the backtracking loop (compiled, as are the rest)
     sparse   a branch on lists of rows
     dense    a branch on a bit matrix
-    repack   shrinks a bit matrix to what is still in play
+    repack   when to shrink a bit matrix to what is still in play
+    merge    how: equal rows become one with a weight, by way of `tiles`
+    matrix   counting in a bit matrix
     report   writes the sets found
     space    the state that they share, and `table`, the layouts of a node's baskets
 """

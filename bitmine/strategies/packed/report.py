@@ -6,13 +6,11 @@ from typing import Any
 
 from bitmine.arrays import Array
 from bitmine.compiled import step
-from bitmine.compiled.lanes import HALF_LANES, count_below, load, splat, store
+from bitmine.compiled.lanes import HALF_LANES, halves_below, load, popcount
 from bitmine.compiled.sorting import sort
 from bitmine.search.goal import Goal, ranks
 from bitmine.search.rows import copy_cells
 from bitmine.strategies.packed.space import Space
-
-ABOVE_ALL_ITEMS = 0x7FFFFFFF_7FFFFFFF
 
 
 @step
@@ -34,8 +32,6 @@ def report(space: Space, goal: Goal, node: Any) -> None:
 @step
 def _write_sorted(space: Space, length: int, count: int) -> None:
     run, chosen, members = space.run[0], space.chosen, space.members
-    store(chosen, length, splat(ABOVE_ALL_ITEMS))
-    store(chosen, length + HALF_LANES, splat(ABOVE_ALL_ITEMS))
     start, first, second = run.members, load(chosen, 0), load(chosen, HALF_LANES)
     for at in range(length):
         members[start + _place(chosen[at], first, second, chosen, length)] = chosen[at]
@@ -47,9 +43,10 @@ def _write_sorted(space: Space, length: int, count: int) -> None:
 @step
 def _place(item: int, first: Any, second: Any, chosen: Array, length: int) -> int:
     """How many chosen items are smaller. Their `first` and `second` vectors are mostly all there is."""
-    place, others = count_below(first, item) + count_below(second, item), 2 * HALF_LANES
+    below, others = halves_below(first, item) | halves_below(second, item) << HALF_LANES, 2 * HALF_LANES
+    place = popcount(below & (1 << min(length, others)) - 1)
     while others < length:
-        place += count_below(load(chosen, others), item)
+        place += popcount(halves_below(load(chosen, others), item) & (1 << min(length - others, HALF_LANES)) - 1)
         others += HALF_LANES
     return place
 

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitmine.arrays import Array, offsets_of
+from bitmine.arrays import Array, aligned
 from bitmine.compiled import kernel
 from bitmine.compiled.lanes import LANES, select
 from bitmine.search.query import Query
 from bitmine.search.rows import Rows, recover_rows
-from bitmine.store.store import tids_of
+from bitmine.search.unpack import unpack_bits
+from bitmine.strategies.packed.matrix import matrix_of
+from bitmine.strategies.packed.merge import Part, merge, room_for
 from bitmine.strategies.packed.sparse import matrix_width
 from bitmine.strategies.packed.table import BITS, SHARED, TABLE
 
-LINES_AT_ONCE = 1 << 18
-_NO_BREADTHS = np.empty(0, np.int32)
+_NO_BREADTHS, _NO_WORDS = np.empty(0, np.int32), np.empty(0, np.int64)
 
 
 class Root(NamedTuple):
@@ -30,27 +31,52 @@ class Root(NamedTuple):
 
 def root_of(query: Query) -> Root:
     baskets, columns, lines = len(query.store), len(query.items), int(query.counts.sum())
-    table = np.zeros(1, TABLE)
     width = matrix_width(baskets, columns, lines, lines / columns) if columns else 1
-    if not width:
-        rows = recover_rows(query)
-        table[list(rows.table.dtype.names or ())] = rows.table
-        table["layout"] = SHARED
-        return Root(
-            table, rows, query.items, np.empty(0, np.int64), int(rows.table["longest"][0]), _breadths(query, rows)
-        )
-    words = np.zeros(-(-(columns + 2) * width // LANES) * LANES, np.int64)
-    stride = max(1, LINES_AT_ONCE * columns // max(lines, 1))
-    for first in range(0, columns, stride):
-        some = slice(first, first + stride)
-        _set_bits(tids_of(query.tidsets[some]), offsets_of(query.counts[some]), words[first * width :], width)
-    # After the columns come the shifts, which are zero, and the mask of all rows.
-    words[(columns + 1) * width :] = -1
-    owners = [query.store.details.customers.codes] if query.min_customers and query.store.details.customers else []
+    return _as_bits(query, width) if width else _as_rows(query)
+
+
+def _as_rows(query: Query) -> Root:
+    rows, table = recover_rows(query), np.zeros(1, TABLE)
+    table[list(rows.table.dtype.names or ())] = rows.table
+    table["layout"] = SHARED
+    return Root(table, rows, query.items, _NO_WORDS, int(rows.table["longest"][0]), _breadths(query, rows))
+
+
+def _as_bits(query: Query, width: int) -> Root:
+    table, columns = np.zeros(1, TABLE), len(query.items)
     fields = table[0]
     fields["layout"], fields["columns"], fields["owners"] = BITS, columns, columns
     fields["width"], fields["shifts"] = width, columns * width
-    return Root(table, None, np.concatenate([query.items, *owners], dtype=np.int32), words, columns, _NO_BREADTHS)
+    customers = query.store.details.customers if query.min_customers else None
+    merging = width > LANES and not customers  # which forgets whose baskets the rows are
+    merged, scratch = room_for(_NO_WORDS, columns, width, len(query.store)) if merging else (0, 0)
+    size = -(-(columns + 2) * width // LANES) * LANES
+    words = aligned(size + merged, np.int64)
+    _fill_matrix(query, words[:size], width)
+    if merging:
+        _merge_all(words, table, np.arange(columns), aligned(scratch, np.int64))
+        words = words[size:][: (columns + 2) * fields["width"]].copy()
+        fields["shifts"], fields["matrix"] = fields["shifts"] - size, 0
+    cells = np.concatenate([query.items, customers.codes], dtype=np.int32) if customers else query.items
+    return Root(table, None, cells, words, columns, _NO_BREADTHS)
+
+
+def _fill_matrix(query: Query, words: Array, width: int) -> None:
+    """The columns, their shifts, which are zero, and the mask of all rows."""
+    baskets, columns = len(query.store), len(query.items)
+    words[:] = 0
+    matrix = words[: (columns + 2) * width].reshape(-1, width)
+    matrix[-1, : baskets // 64], matrix[-1, baskets // 64 :][:1] = -1, (1 << baskets % 64) - 1
+    unpack_bits(query.serialized(), matrix[:columns])
+
+
+@kernel
+def _merge_all(words: Array, tables: Array, columns: Array, scratch: Array) -> None:
+    """Merge equal baskets into a table that follows theirs."""
+    table = tables[0]
+    old, mask = matrix_of(words, table), table.shifts + table.width
+    table.matrix = mask + table.width
+    merge(old, Part(mask, columns, 0, 0, len(columns)), scratch, table)
 
 
 def _breadths(query: Query, rows: Rows) -> Array:
@@ -71,15 +97,3 @@ def _count_tops(cells: Array, tops: Array, last_met: Array, breadths: Array) -> 
         breadth = select(top == 0, 0, breadth + (last_met[top] != row))
         last_met[top] = row
         row += top == 0
-
-
-@kernel
-def _set_bits(tids: Array, offsets: Array, words: Array, width: int) -> None:
-    """Tids ascend, so each word is put together in a register."""
-    for column in range(len(offsets) - 1):
-        bits = last = 0
-        for at in range(offsets[column], offsets[column + 1]):
-            word = tids[at] >> 6
-            bits = select(word == last, bits, 0) | 1 << (tids[at] & 63)
-            words[column * width + word] = bits
-            last = word

@@ -11,6 +11,7 @@ from bitmine.diversity.bounds import may_reach
 from bitmine.search.goal import FREQUENT, MAXIMAL, Goal, promising, welcome
 from bitmine.search.rows import STRIDE
 from bitmine.strategies.packed import dense, repack, sparse
+from bitmine.strategies.packed.merge import room_for
 from bitmine.strategies.packed.report import report
 from bitmine.strategies.packed.space import MAX_SPARES, Space, count_of, entry, item_of
 from bitmine.strategies.packed.table import BITS, GATHERED, MERGED
@@ -50,7 +51,7 @@ def advance(space: Space, goal: Goal, until: int) -> int:
                 return DONE
             run.depth -= 1
         else:
-            shrink = _may_repack(space, rules, node, table) and repack.is_due(space, node, table)
+            shrink = _may_repack(space, rules, node, table) and repack.is_due(space, rules, node, table)
             if not _has_room(space, rules, node, table, shrink):
                 return FULL
             if shrink:
@@ -84,8 +85,8 @@ def _next_branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
 
 @step
 def _may_repack(space: Space, rules: Any, node: Any, table: Any) -> bool:
-    """Merging forgets whose baskets the rows are, and gains nothing twice at one node."""
-    inherited = table.layout == MERGED and node.table <= space.run[0].depth
+    """Merging forgets whose baskets the rows are, and gains nothing twice at one node. The root has had it."""
+    inherited = table.layout == MERGED and node.table <= space.run[0].depth and node.length > 0
     return (table.layout == BITS or inherited) and not rules.min_customers
 
 
@@ -93,10 +94,10 @@ def _may_repack(space: Space, rules: Any, node: Any, table: Any) -> bool:
 def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> bool:
     """Whether the next step fits in the buffers at its largest. The run records what it needs."""
     run, columns = space.run[0], node.end - node.first
-    words, cells = node.words_top + table.width + LANES, node.cells_top
+    words, cells, scratch = node.words_top + table.width + LANES, node.cells_top, 0
     if shrink:
-        words = repack.scratch_for(node, table).end
-        cells += 256 * table.width + columns
+        merged, scratch = room_for(space.scratch, columns, table.width, min(node.count, 64 * table.width))
+        words, cells = words + merged, cells + columns
     elif table.layout == GATHERED:
         words += (columns + 1) * table.width
         cells += 2 * columns + 4 + (0 if table.width else table.size + table.rows)
@@ -104,18 +105,19 @@ def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> 
         heads = space.cells if node.table else space.shared
         column = table.heads + node.cursor - node.first
         rows = heads[column + 1] - heads[column]
-        cells += min(table.size, rows * table.longest) + 2 * rows + STRIDE
+        cells += min(table.size, rows * table.longest) + 3 * rows + 2 + STRIDE
     members = run.members + STRIDE + (len(space.nodes) << MAX_SPARES * (rules.target == FREQUENT))
     entries = node.end + 2 * columns + 6
     if (
         words <= len(space.words)
+        and scratch <= len(space.scratch)
         and cells <= len(space.cells)
         and members <= len(space.members)
         and entries <= len(space.entries)
     ):
         return True
     run.needs_words, run.needs_cells, run.needs_entries = words, cells, entries
-    run.needs_members = members - run.members
+    run.needs_members, run.needs_scratch = members - run.members, scratch
     return False
 
 
@@ -126,7 +128,7 @@ def _branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
     child, gathered = space.nodes[run.depth + 1], space.tables[run.depth + 2]
     on_bits = table.layout >= BITS
     branch = space.entries[node.cursor] if on_bits else node.cursor - node.first
-    _begin(space, node, child, item_of(space, table, branch))
+    _begin(space, node, child, item_of(space, table.items, branch))
     if on_bits:
         dense.combine(space, rules, table, node, branch, child)
         alive = True
@@ -142,7 +144,7 @@ def _branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
         report(space, goal, child)
     if not alive or child.cursor == child.end or child.length == rules.max_len:
         return False
-    child.fresh, child.born = child.cursor, run.work
+    child.fresh, child.born, child.counted = child.cursor, run.work, run.intersections
     if not on_bits:
         sparse.adopt(space, child, run.depth + 2)
     return True
@@ -157,7 +159,7 @@ def _begin(space: Space, node: Any, child: Any, item: int) -> None:
     space.chosen[node.length] = item
     child.table, child.length, child.spares = node.table, node.length + 1, node.spares
     child.first, child.cells_top, child.words_top = node.end, node.cells_top, node.words_top
-    child.pivot = child.branched = 0
+    child.pivot = child.branched = child.missing = 0
 
 
 @step
@@ -181,7 +183,7 @@ def _narrow(space: Space, goal: Goal, table: Any, child: Any) -> bool:
     while True:
         size, before = child.length, child.cursor
         for at in range(before, child.end):
-            items[size] = item_of(space, table, entries[at])
+            items[size] = item_of(space, table.items, entries[at])
             size += 1
         space.run[0].work += 50 + 30 * size
         if not promising(goal, items, child.length, size, child.count):

@@ -22,6 +22,8 @@ NODE = record(
     "cells_top",
     "words_top",
     "born",  # the work done when the node was entered
+    "counted",  # and the intersections
+    "missing",  # the sum of the candidates' diffset sizes, if known
     "branched",
 )
 RUN = record(
@@ -32,7 +34,7 @@ RUN = record(
     "last_branch",
     "sets",
     "members",
-    *(f"needs_{arena}" for arena in ("entries", "words", "cells", "members")),
+    *(f"needs_{arena}" for arena in ("entries", "words", "cells", "scratch", "members")),
     "nodes",
     "intersections",
     "checks",
@@ -53,6 +55,7 @@ class Space(NamedTuple):
     entries: Array
     words: Array
     cells: Array
+    scratch: Array  # for merging rows
     shared: Array  # the root's rows
     breadths: Array
     branches: Array  # the entries of the task's own node to branch on
@@ -62,6 +65,7 @@ class Space(NamedTuple):
     sorted_spares: Array
     tallies: Tallies
     renumbered: Array  # for each column: -1 between steps
+    marks: Array  # for each column: a word of its rows
     item_ticks: Array
     customer_ticks: Array
     members: Array  # the sets found, until Python takes them
@@ -80,8 +84,9 @@ def count_of(entry: int) -> int:
 
 
 @step
-def item_of(space: Space, table: Any, entry: int) -> int:
-    return space.cells[table.items + (entry & COLUMN)]
+def item_of(space: Space, items: int, entry: int) -> int:
+    """Given the `items` of the entry's table."""
+    return space.cells[items + (entry & COLUMN)]
 
 
 class Absorber(NamedTuple):

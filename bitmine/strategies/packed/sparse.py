@@ -8,13 +8,16 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from bitmine.arrays import Array
 from bitmine.compiled import step, sweep
 from bitmine.compiled.lanes import LANES
 from bitmine.compiled.sorting import sort
 from bitmine.diversity.bounds import breadth_needed
 from bitmine.search.goal import FREQUENT, Goal
-from bitmine.search.rows import gather, tally
+from bitmine.search.rows import BLOCK, gather, take_frequent, tally
+from bitmine.strategies.packed.matrix import first_rows
 from bitmine.strategies.packed.space import (
     COLUMN,
     Space,
@@ -49,15 +52,20 @@ def collect(space: Space, rules: Any, source: Any, holders: Array, first: int, n
     data = space.shared if source.layout == SHARED else space.cells
     cells, last = space.cells, first + node.count
     table.layout, table.rows, table.longest = GATHERED, node.count, source.longest
-    table.owners = table.cells = node.cells_top
-    if rules.min_customers:
-        for holder in range(first, last):
-            cells[table.cells] = data[source.owners + holders[holder]]
-            table.cells += 1
-    table.size = gather(data, source, holders, first, last, cells, table.cells)
-    node.cells_top = table.cells + table.size
+    table.owners = starts = node.cells_top
+    for holder in range(first, last if rules.min_customers else first):
+        cells[starts] = data[source.owners + holders[holder]]
+        starts += 1
+    table.starts = starts  # of each block
+    table.cells = cells[starts] = end = starts + node.count // BLOCK + 2
+    for block in range(first, last, BLOCK):
+        start, end = end, gather(data, source, holders, block, last, cells, end)
+        tally(cells, start, end, space.tallies)
+        starts += 1
+        cells[starts] = end
+    node.cells_top, table.size = end, end - table.cells
     space.run[0].work += 100 + 8 * table.rows + 2 * table.size
-    return tally(cells, table.cells, node.cells_top, source.columns, rules.min_count, space.tallies)
+    return take_frequent(cells, table.cells, end, source.columns, rules.min_count, space.tallies)
 
 
 @step
@@ -83,7 +91,7 @@ def combine(space: Space, goal: Goal, source: Any, column: int, child: Any, tabl
         later, earlier = (other > column) & (other < source.columns), (other < column) & (not optional)
         absorbed = later & (count == full) & (length < most)
         alive &= not (earlier & (count == full))
-        into[length] = item_of(space, source, other)
+        into[length] = item_of(space, source.items, other)
         entries[end] = entries[first - 1] = entry(other, count)
         length += absorbed
         end += later ^ absorbed
@@ -136,57 +144,76 @@ def adopt(space: Space, node: Any, index: int) -> None:
 @step
 def lay_out(space: Space, node: Any, table: Any, reorder: bool) -> None:
     """Keep only the node's columns in its gathered rows, and index them for branching."""
-    if reorder and not table.width:
-        sort(space.entries, node.cursor, node.end)
-    space.run[0].work += 100 + table.size + 10 * table.columns
-    _project(space, node, table)
+    source = space.tables[table.source]
+    space.run[0].work += 100 + 2 * table.size + table.columns * (10 + 2 * table.width)
     if table.width:
-        _scatter(space, node, table)
+        _scatter(space, node, source, table)
+        _rename_entries(space, node, source, table)
     else:
+        if reorder:
+            sort(space.entries, node.cursor, node.end)
+        _project(space, node, source, table)
+        _rename_entries(space, node, source, table)
         _deliver(space, node, table)
-    space.run[0].work += 2 * table.size + table.columns * table.width // LANES
+        space.run[0].work += 2 * table.size
     node.born = space.run[0].work
 
 
+@step
+def _rename_entries(space: Space, node: Any, source: Any, table: Any) -> None:
+    """Number the columns by their entries."""
+    table.items = items = table.cells + table.size
+    node.cells_top = items + table.columns
+    for column in range(table.columns):
+        old = space.entries[node.first + column]
+        space.cells[items + column] = item_of(space, source.items, old)
+        space.entries[node.first + column] = entry(column, count_of(old))
+
+
 @sweep
-def _project(space: Space, node: Any, table: Any) -> None:
-    """Number the columns by their entries, and drop the cells of all others."""
-    source = space.tables[table.source]
-    cells, entries, renumbered = space.cells, space.entries, space.renumbered
+def _project(space: Space, node: Any, source: Any, table: Any) -> None:
+    """Give the cells their new columns, and drop those of all others."""
+    cells, entries, renumbered, end = space.cells, space.entries, space.renumbered, table.cells
     for column in range(table.columns):
         renumbered[entries[node.first + column] & COLUMN] = column
     renumbered[source.columns] = table.columns
-    end = table.cells
     for at in range(table.cells, table.cells + table.size):
         column = renumbered[cells[at]]
         cells[end] = column
         end += column >= 0
-    renumbered[source.columns] = -1
-    table.size, table.items = end - table.cells, end
-    node.cells_top = end + table.columns
+    table.size, renumbered[source.columns] = end - table.cells, -1
     for column in range(table.columns):
-        old = entries[node.first + column]
-        renumbered[old & COLUMN] = -1
-        cells[end + column] = item_of(space, source, old)
-        entries[node.first + column] = entry(column, count_of(old))
+        renumbered[entries[node.first + column] & COLUMN] = -1
+
+
+@step
+def _scatter(space: Space, node: Any, source: Any, table: Any) -> None:
+    """Set a bit for each cell, a word of rows at a time. The words of other columns get bits too, and are ignored."""
+    words, entries, marks, width = space.words, space.entries, space.marks, table.width
+    first, columns, matrix = node.first, table.columns, node.words_top
+    table.layout, table.matrix, table.base = BITS, matrix, 0
+    node.mask = mask = matrix + columns * width
+    table.shifts = mask + width
+    node.words_top = (table.shifts + width + LANES - 1) & -LANES
+    for column in range(columns):
+        marks[entries[first + column] & COLUMN] = 0
+    for word in range(width):
+        rows = table.rows - BLOCK * word
+        if rows > 0:
+            _mark_rows(space, source.columns, space.cells[table.starts + word], space.cells[table.starts + word + 1])
+        for column in range(columns):
+            old = entries[first + column] & COLUMN
+            words[matrix + column * width + word], marks[old] = marks[old], 0
+        words[mask + word], words[mask + width + word] = first_rows(rows), 0
 
 
 @sweep
-def _scatter(space: Space, node: Any, table: Any) -> None:
-    """Set a bit for each cell. The end marks make one more column: the mask of all rows."""
-    cells, words = space.cells, space.words
-    matrix, width, end_mark = node.words_top, table.width, table.columns
-    table.layout, table.matrix, table.base = BITS, matrix, 0
-    node.mask = matrix + end_mark * width
-    table.shifts = node.mask + width
-    node.words_top = (table.shifts + width + LANES - 1) & -LANES
-    for at in range(matrix, node.words_top):
-        words[at] = 0
-    row = 0
-    for at in range(table.cells, table.cells + table.size):
+def _mark_rows(space: Space, end_mark: int, first: int, last: int) -> None:
+    cells, marks, bit = space.cells, space.marks, 1
+    for at in range(np.int64(first), last):
         column = cells[at]
-        words[matrix + column * width + (row >> 6)] |= 1 << (row & 63)
-        row += column == end_mark
+        marks[column] |= bit
+        bit <<= column + ((1 << 31) - end_mark) >> 31  # column == end_mark, without a comparison's partial register
 
 
 @sweep

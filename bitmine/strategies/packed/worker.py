@@ -15,7 +15,7 @@ from bitmine.search.batch import NO_SETS, Batch, Pile, Stats
 from bitmine.search.goal import new_goal
 from bitmine.search.query import Query
 from bitmine.search.rows import STRIDE, Tallies
-from bitmine.store.store import tids_of
+from bitmine.store.tidsets import tids_of
 from bitmine.strategies.packed import search
 from bitmine.strategies.packed.root import Root
 from bitmine.strategies.packed.space import COLUMN, IN_PIVOT, MAX_SPARES, NODE, RUN, Space
@@ -83,7 +83,7 @@ class Worker:
         """The store's bitmaps say which rows to gather."""
         tids = tids_of([self.query.store.tidset_at([*task.chosen.tolist(), *self.query.required])])
         node["count"], table, top = len(tids), self.root.table[0], node["cells_top"]
-        cells = top + min(table["size"], len(tids) * table["longest"]) + len(tids) + STRIDE
+        cells = top + min(table["size"], len(tids) * table["longest"]) + 2 * len(tids) + 2 + STRIDE
         self.space = self.space._replace(cells=grown(self.space.cells, cells, top))
         search.load_rows(self.space, self.goal.rules, tids)
 
@@ -107,6 +107,7 @@ class Worker:
             entries=grown(space.entries, state["needs_entries"]),
             words=grown(space.words, state["needs_words"], node["words_top"]),
             cells=grown(space.cells, state["needs_cells"], node["cells_top"]),
+            scratch=grown(space.scratch, state["needs_scratch"], 0),
             members=grown(space.members, state["needs_members"], 0),
             lengths=grown(space.lengths, state["needs_members"], 0),
             counts=grown(space.counts, state["needs_members"], 0),
@@ -157,6 +158,8 @@ def _new_space(query: Query, root: Root, tail_bounds: Array) -> Space:
         entries=np.empty(4 * columns + 1024, np.int64),
         words=aligned(len(root.words) + root.table["width"][0] + LANES + room, np.int64),
         cells=np.empty(len(root.cells) + room, np.int32),
+        scratch=aligned(room, np.int64),
+        marks=np.empty(columns + 1, np.int64),
         shared=root.rows.data if root.rows else NO_ITEMS,
         breadths=root.breadths,
         branches=np.empty(columns, np.int32),

@@ -1,0 +1,62 @@
+"""Between the columns of a bit matrix and its rows, 512 rows at a time.
+
+A tile is 64 vectors: a vector of each of 64 columns or, transposed, a word of each of 512 rows. Row `bit` of
+word `lane` is then in vector `bit`, at `lane`.
+"""
+
+from __future__ import annotations
+
+from bitmine.arrays import Array
+from bitmine.compiled import step
+from bitmine.compiled.lanes import LANES, load, load_spaced, splat, store
+
+TILE = 64 * LANES  # words, and rows
+
+
+@step
+def _span_of(columns: int) -> int:
+    """Few columns transpose faster: as several small squares side by side in each word."""
+    return 8 << (columns > 8) + (columns > 16) + (columns > 32)
+
+
+@step
+def to_rows(words: Array, tile: int, columns: int) -> None:
+    """Transpose a tile whose first vectors hold `columns` columns."""
+    span = _span_of(columns)
+    for column in range(columns, span):
+        store(words, tile + LANES * column, splat(0))
+    _transpose(words, tile, span)
+    keep = splat((2 << span - 1) - 1)
+    for bit in range(63, -1 if span < 64 else 63, -1):
+        store(words, tile + LANES * bit, load(words, tile + LANES * (bit & span - 1)) >> splat(bit & -span) & keep)
+
+
+@step
+def to_columns(words: Array, tile: int, columns: int, rows: int) -> None:
+    """Fill a tile with the columns of 512 rows, which lie from `rows` on."""
+    span = _span_of(columns)
+    keep = splat((2 << span - 1) - 1)
+    for vector in range(span):
+        squares, bit = splat(0), vector
+        while bit < 64:
+            squares = squares | (load_spaced(words, rows + bit, 64) & keep) << splat(bit - vector)
+            bit += span
+        store(words, tile + LANES * vector, squares)
+    _transpose(words, tile, span)
+
+
+@step
+def _transpose(words: Array, tile: int, span: int) -> None:
+    """Transpose each square of `span` by `span` bits, by swapping ever smaller squares."""
+    size, keep = 32, 0xFFFFFFFF
+    while size:
+        shift, mask = splat(size), splat(keep)
+        for pair in range(span >> 1 if size < span else 0):
+            upper = tile + LANES * (pair + (pair & -size))
+            lower = upper + LANES * size
+            above, below = load(words, upper), load(words, lower)
+            swapped = ((above >> shift) ^ below) & mask
+            store(words, upper, above ^ (swapped << shift))
+            store(words, lower, below ^ swapped)
+        size >>= 1
+        keep ^= keep << size
