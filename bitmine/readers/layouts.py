@@ -117,13 +117,13 @@ def _from_rows(table: Table, layout: str, reading: Reading) -> Store:
         positions = [at for at in positions if at or table.names[at] not in _INDEX_NAMES]
         _distinct_names([table.names[at] for at in positions if table.names[at] != ""])
     items_of: ItemsOf = {"onehot": _ticked, "table": _categorical, "baskets": lambda _, cells, __: cells}[layout]
-    size, rows, found, details = 0, [np.empty(0, np.int64)], [], []
+    size, rows, found, details = 0, [np.empty(0, np.int32)], [], []
     for block in table.blocks([*named, *positions]):
         details.append(list(islice(block.columns, len(named))))
         for at, cells in zip(positions, block.columns, strict=True):
             items = items_of(table.names[at], cells, block)
             filled = np.flatnonzero(items.codes != BLANK)
-            rows.append(filled + size)
+            rows.append(filled.astype(np.int32) + size)
             found.append(items.take(filled))
         size += block.size
     items = united(found)

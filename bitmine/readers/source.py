@@ -19,7 +19,7 @@ from bitmine.errors import DataError, OptionError
 from bitmine.readers.options import Reading
 from bitmine.terminal import progress_bar, wants_progress
 
-CHUNK = 1 << 20  # characters
+CHUNK = 1 << 19  # characters
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 

@@ -19,7 +19,7 @@ from bitmine.store.store import Store
 Row = TypeVar("Row")
 Columns = dict[str, Batch | Array]  # a batch is a column of item lists
 
-CHUNK_ROWS = 1 << 15
+CHUNK_ROWS = 1 << 14
 
 
 class Table(ABC, Generic[Row]):

@@ -73,27 +73,28 @@ class Batch:
 
 
 NO_SETS = Batch.of([], [])
+SMALL_PILE = 1 << 21  # bytes
 FIRST_ROOM = 1 << 23  # untouched memory is free, and NumPy asks for huge pages for this much
 
 
 class Pile:
-    """Batches of one search, joined as they come. Fresh memory is slow, so nothing is held twice."""
+    """Batches of one search. Fresh memory is slow, so many are joined as they come, and nothing is held twice."""
 
     def __init__(self) -> None:
-        self._first = NO_SETS
+        self._loose: list[Batch] = []
         self._buffers: list[Array] = []
         self._sizes = [0, 0, 0]
         self.nbytes = 0
 
     def add(self, batch: Batch) -> None:
+        if not len(batch):
+            return
+        self._loose.append(batch)
+        if self.nbytes > SMALL_PILE:
+            self._buffers = self._buffers or [np.empty(FIRST_ROOM, array.dtype) for array in batch.arrays]
+            while self._loose:
+                self._append(self._loose.pop(0))
         self.nbytes += batch.nbytes
-        if not len(self._first):
-            self._first = batch
-        elif len(batch):
-            if not self._buffers:
-                self._buffers = [np.empty(max(len(array), FIRST_ROOM), array.dtype) for array in batch.arrays]
-                self._append(self._first)
-            self._append(batch)
 
     def _append(self, batch: Batch) -> None:
         for at, (buffer, array) in enumerate(zip(self._buffers, batch.arrays, strict=True)):
@@ -105,7 +106,7 @@ class Pile:
     def batch(self) -> Batch:
         for buffer, size in zip(self._buffers, self._sizes, strict=False):
             buffer.resize(size, refcheck=False)
-        return Batch(*self._buffers) if self._buffers else self._first
+        return Batch(*self._buffers) if self._buffers else Batch.join(self._loose)
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +21,8 @@ MAX_LINES = 1_500_000_000
 MAX_ITEMS = 50_000_000
 MAX_LABEL_LENGTH = 10_000
 
+PIECE = 1 << 16  # lines converted at a time
+
 
 def check_limit(what: str, size: int, limit: int) -> None:
     if size > limit:
@@ -36,7 +38,7 @@ def build(
 ) -> Store:
     """The store of `size` baskets in which `baskets[n]` holds the item of row n. Rows may repeat."""
     _check_limits(size, items)
-    tidsets = _tidsets(baskets, items)
+    tidsets = list(_tidsets(size, baskets, items))
     labels = items.labels
     if not all(tidsets):
         labels = [label for label, tidset in zip(labels, tidsets, strict=True) if tidset]
@@ -64,18 +66,21 @@ def _check_limits(size: int, items: Column) -> None:
         )
 
 
-def _tidsets(baskets: Array, items: Column) -> list[FrozenBitMap]:
+def _tidsets(size: int, baskets: Array, items: Column) -> Iterator[FrozenBitMap]:
     """Sort the lines by item and basket, and cut them into bitmaps. Blank items sort first, and are skipped."""
-    keys = items.codes.astype(np.int64)
-    keys <<= 32
-    keys |= baskets
+    bits, cuts = size.bit_length(), np.arange(1, len(items.labels) + 2)
+    kind = np.uint32 if len(cuts) << bits < 1 << 32 else np.int64  # the narrower sorts twice as fast
+    keys = np.add(items.codes, 1, dtype=kind, casting="unsafe")
+    keys <<= bits
+    np.bitwise_or(keys, baskets, out=keys, dtype=kind, casting="unsafe")
     keys.sort()
-    cuts = keys.searchsorted(np.arange(len(items.labels) + 1) << 32).tolist()
-    tids = array("I")  # pyroaring reads this type several times faster than an ndarray
-    for start in range(0, len(keys), 1 << 22):
-        tids.frombytes(keys[start : start + (1 << 22)].astype(np.uint32).tobytes())
-    del keys
-    return [FrozenBitMap(tids[start:stop]) for start, stop in pairwise(cuts)]
+    cuts = keys.searchsorted((cuts << bits).astype(kind))
+    keys &= (1 << bits) - 1
+    first, tids = 0, array("I")  # pyroaring reads this type several times faster than an ndarray
+    for start, stop in pairwise(cuts.tolist()):
+        if stop > first + len(tids):
+            first, tids = start, array("I", keys[start : max(stop, start + PIECE)].astype(np.uint32).tobytes())
+        yield FrozenBitMap(tids[start - first : stop - first])
 
 
 def customers_of(size: int, baskets: Array, customers: Column, ids: Sequence[object]) -> Column:

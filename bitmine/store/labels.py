@@ -128,12 +128,14 @@ def united(columns: Sequence[Column]) -> Column:
     """The rows of several columns, one after another. If ints and text meet, all become text."""
     if len(columns) == 1:
         return columns[0]
-    labels: list[Any] = []
-    codes = [np.empty(0, np.int32)]
+    labels = [label for column in columns for label in column.labels]
+    renumbered, labels = coded(np.arange(len(labels), dtype=np.int32), labels)
+    codes, row, first = np.empty(sum(len(column.codes) for column in columns), np.int32), 0, 0
     for column in columns:
-        codes.append(np.where(column.codes == BLANK, BLANK, column.codes + len(labels)))
-        labels += column.labels
-    return coded(np.concatenate(codes), labels)
+        own = np.append(renumbered[first : first + len(column.labels)], np.int32(BLANK))
+        codes[row : row + len(column.codes)] = own[column.codes]
+        row, first = row + len(column.codes), first + len(column.labels)
+    return Column(codes, labels)
 
 
 def zipped(columns: Sequence[Column]) -> Column:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -22,7 +21,7 @@ from bitmine.strategies.packed.worker import Worker
 class PackedSearch:
     def __init__(self, query: Query) -> None:
         self.query = query
-        self._threads = threading.local()
+        self._idle: list[Worker] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PackedSearch, (self.query,)
@@ -57,9 +56,13 @@ class PackedSearch:
 
     def run(self, task: Task, bar: Array | None, stopped: Callable[[], bool]) -> Outcome:
         """Run `task`, given the KEYs of the best sets so far. If `stopped`, it is left to do."""
-        if not hasattr(self._threads, "worker"):
-            self._threads.worker = Worker(self.query, self.root, self.tail_bounds)
-        return self._threads.worker.run(task, bar, stopped)
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker = Worker(self.query, self.root, self.tail_bounds)
+        outcome = worker.run(task, bar, stopped)
+        self._idle.append(worker)
+        return outcome
 
     def ceiling(self, tasks: Sequence[Task]) -> float:
         """The highest score that a set of `tasks` can have."""
