@@ -27,8 +27,10 @@ class Grid(Table):
     def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
         width = len(self.names)
         while rows := list(islice(self._rows, max(256, BLOCK_CELLS // max(width, 1)))):
-            fitted = [cells if len(cells) == width else self._fit(line, cells) for line, cells in rows]
-            columns = (column_of([row[at] for row in fitted], from_text=self.from_text) for at in positions)
+            flat: list[Any] = []
+            for line, cells in rows:
+                flat += cells if len(cells) == width else self._fit(line, cells)
+            columns = (column_of(flat[at::width], from_text=self.from_text) for at in positions)
             yield Block(len(rows), columns, lambda row, rows=rows: f"{self.name}, line {rows[row][0]}")  # type: ignore[misc]
 
     def values(self, position: int) -> list[Any]:

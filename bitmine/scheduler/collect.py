@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from bitmine.search.batch import Batch, Pile, Stats
 from bitmine.search.query import Query
 
 UNCHECKED_BYTES = 64 << 20
+LOOK_AHEAD = 256  # sets ranked in a search for a varied list
 
 
 class Answer(NamedTuple):
@@ -54,30 +57,42 @@ def top_sets(query: Query, settings: Settings, began: float | None = None) -> An
 
 
 def varied_sets(query: Query, settings: Settings) -> Answer:
-    """Search once for each pick, with the earlier picks fixed: no k-th score bounds a list without overlap."""
-    began, stats = steady_clock(), Stats()
-    answers: list[Answer] = []
-    picks: tuple[tuple[int, ...], ...] = ()
+    """No k-th score bounds a list without overlap. So rank the sets that the picks allow, pick, and search again."""
+    began, stats, ahead = steady_clock(), Stats(), LOOK_AHEAD
+    picks: list[tuple[int, ...]] = []
+    counts, scores = [], []
     while len(picks) < query.k:
         folder = settings.checkpoint
         if folder and picks:
             folder = Path(folder, f"pick-{len(picks) + 1}")
-        answer = top_sets(replace(query, k=1, picks=picks), replace(settings, checkpoint=folder), began)
-        answers.append(answer)
+        ahead = 1 if len(picks) == query.k - 1 else ahead
+        answer = top_sets(replace(query, k=ahead, picks=tuple(picks)), replace(settings, checkpoint=folder), began)
+        assert answer.scores is not None
         stats.add(answer.stats)
-        picks += tuple(map(tuple, answer.sets.sets()))
-        if not (answer.complete and len(answer.sets)):
+        rows = list(islice(_apart(answer.sets, query.max_overlap), query.k - len(picks) if answer.complete else 1))
+        picks += map(tuple, answer.sets.take(np.array(rows, int)).sets())
+        counts += answer.sets.counts[rows].tolist()
+        scores += answer.scores[rows].tolist()
+        if not answer.complete or len(answer.sets) < ahead:
             break
-        late = settings.timeout and steady_clock() - began > settings.timeout
-        if late and not folder and len(picks) < query.k:
+        if settings.timeout and steady_clock() - began > settings.timeout and not folder and len(picks) < query.k:
             answer = answer._replace(complete=False, ceiling=0.0)
             break
+        ahead = ahead if len(rows) > 1 else max(1, ahead // 8)  # a long list that gives one pick is not worth its cost
     stats.seconds = steady_clock() - began
-    scores = np.concatenate([each.scores for each in answers if each.scores is not None])
     ceiling = answer.ceiling
-    if ceiling is not None and len(answer.sets):  # a later pick can score as much as this one
-        ceiling = max(ceiling, float(scores[-1]))
-    return Answer(Batch.join([each.sets for each in answers]), answer.complete, stats, scores, ceiling)
+    if ceiling is not None and rows:  # a later pick can score as much as this one
+        ceiling = max(ceiling, scores[-1])
+    return Answer(Batch.of(picks, counts), answer.complete, stats, np.array(scores), ceiling)
+
+
+def _apart(ranking: Batch, max_overlap: int) -> Iterator[int]:
+    """The rows that share at most `max_overlap` items with each such row before them."""
+    kept: list[set[int]] = []
+    for row, items in enumerate(ranking.sets()):
+        if all(len(other.intersection(items)) <= max_overlap for other in kept):
+            kept.append(set(items))
+            yield row
 
 
 def foreseen_bytes(run: Run, batch: Batch) -> int:

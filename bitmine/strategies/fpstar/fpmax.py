@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from bitmine.compiled import kernel, step
+from bitmine.compiled.lanes import prefetch
 from bitmine.compiled.sorting import sort
 from bitmine.search.goal import Goal, promising
 from bitmine.strategies.fpstar.trees import NONE, Forest, insert_sorted, release
@@ -74,6 +75,7 @@ def _count_pattern_base(forest: Forest, node: int) -> tuple[int, int]:
     """Tally the rows above an item's nodes. Returns how many differ, which `tail` lists, and the steps taken."""
     nodes, touched, steps = forest.nodes, 0, 0
     while node != NONE:
+        prefetch(nodes, nodes[node].link)
         count, above = nodes[node].count, nodes[node].parent
         while above != NONE:
             header = forest.headers[nodes[above].row]
@@ -157,6 +159,7 @@ def _project(forest: Forest, node: int) -> None:
     """Copy the paths above an item's nodes, less the infrequent items, into the next tree of their kind."""
     nodes = forest.nodes
     while node != NONE:
+        prefetch(nodes, nodes[node].link)
         length, above = 0, nodes[node].parent
         while above != NONE:
             forest.path[length] = renamed = forest.headers[nodes[above].row].renamed

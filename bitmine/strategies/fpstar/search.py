@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from bitmine.arrays import Array, grown
+from bitmine.arrays import Array, grown, offsets_of
 from bitmine.compiled import kernel
 from bitmine.compiled.sorting import sort
 from bitmine.search.batch import NO_SETS, Batch
@@ -42,7 +43,7 @@ class FPStar(PaperSearch):
         forest.frames["end_row"][0] = columns
         self._run = forest.run[0]
         self._run["nodes_used"] = 1
-        self._planted = 0
+        self._nodes, self._planted, self._first_hashed = forest.nodes, False, 1
 
     def mine_all(self) -> Iterator[Batch]:
         self.stats.tasks = len(self.query.items)
@@ -54,13 +55,20 @@ class FPStar(PaperSearch):
 
     def _plant(self) -> Iterator[Batch]:
         """Build the first FP-tree, some baskets at a time."""
-        baskets, cells = len(self.query.store), self.rows.part("cells", self.rows.table["size"][0])
-        starts = self.rows.part("starts", baskets + 1)
-        while (first := self._planted) < baskets:
-            self._planted = last = max(first + 1, int(starts[:-1].searchsorted(starts[first] + np.int64(QUANTUM // 4))))
-            yield from self._make_room(self._run["nodes_used"] + starts[last] - starts[first])
-            plant(self._forest, cells, starts, first, last)
+        if self._planted:
+            return
+        cells = self.rows.part("cells", self.rows.table["size"][0])
+        starts = self.rows.part("starts", len(self.query.store) + 1)
+        baskets = _by_prefix(cells, starts, len(self.query.items))
+        lines = offsets_of(np.diff(starts)[baskets])
+        cuts = np.unique([*lines.searchsorted(np.arange(0, lines[-1], QUANTUM // 4)), len(baskets)])
+        for first, last in pairwise(cuts.tolist()):
+            yield from self._make_room(self._run["nodes_used"] + lines[last] - lines[first])
+            plant(self._forest, cells, starts, baskets[first:last])
             yield NO_SETS
+        # The tree is complete. Without its nodes, the hash table is small enough for the cache.
+        self._planted, self._first_hashed = True, int(self._run["nodes_used"])
+        yield from self._resize(1024)
 
     def _mine(self, first_row: int, last_row: int, one_tail: bool) -> Iterator[Batch]:
         yield from self._plant()
@@ -80,20 +88,21 @@ class FPStar(PaperSearch):
 
     def _make_room(self, nodes: int) -> Iterator[Batch]:
         forest, run = self._forest, self._run
-        forest = forest._replace(
+        self._forest = forest._replace(
             headers=grown(forest.headers, run["needs_rows"]), log=grown(forest.log, run["needs_log"])
         )
-        used, size = int(run["nodes_used"]), 1 << int(nodes).bit_length()
-        if nodes <= len(forest.nodes):
-            self._forest = forest
-            return
-        larger = np.zeros(size, NODE)
-        larger[:used] = forest.nodes[:used]
-        self._forest = forest = forest._replace(
-            nodes=larger, chain=np.zeros(size, np.int32), buckets=np.zeros(size, np.int32)
+        if nodes > len(forest.nodes):
+            yield from self._resize(1 << int(nodes - self._first_hashed).bit_length())
+
+    def _resize(self, buckets: int) -> Iterator[Batch]:
+        """Make room for so many nodes in the hash table."""
+        used, size = int(self._run["nodes_used"]), self._first_hashed + buckets
+        self._nodes = grown(self._nodes, size, used)
+        self._forest = self._forest._replace(
+            nodes=self._nodes[:size], chain=np.empty(size, np.int32), buckets=np.zeros(buckets, np.int32)
         )
-        for first in range(1, used, QUANTUM):
-            rehash(forest, first, min(first + QUANTUM, used))
+        for first in range(self._first_hashed, used, QUANTUM):
+            rehash(self._forest, first, min(first + QUANTUM, used))
             yield NO_SETS
 
     def _take_found(self) -> Batch:
@@ -107,6 +116,14 @@ class FPStar(PaperSearch):
         found = Batch(np.empty(len(log) - 2 * sets, np.int32), np.empty(sets, np.int32), np.empty(sets, np.int32))
         _unpack(log, self.query.items, found.members, found.lengths, found.counts)
         return found
+
+
+def _by_prefix(cells: Array, starts: Array, columns: int) -> Array:
+    """The baskets, sorted by their first-ranked items. A node then lies near its ancestors, and shares their cache."""
+    keys, bits = np.zeros(len(starts) - 1, np.int64), max(columns, 1).bit_length()
+    for depth in range(min(63 // bits, 6)):
+        keys = keys << bits | cells[np.maximum(starts[1:] - 2 - depth, starts[:-1])]
+    return keys.argsort(kind="stable")
 
 
 @kernel

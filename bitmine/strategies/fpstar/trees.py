@@ -33,7 +33,7 @@ class Forest(NamedTuple):
     headers: Array
     nodes: Array
     chain: Array  # for each node, the next in its bucket
-    buckets: Array  # as many as there is room for nodes: a power of two
+    buckets: Array  # a power of two
     path: Array  # rows to insert
     tail: Array  # the rows of a conditional pattern base
     items: Array  # of each column
@@ -108,9 +108,9 @@ def rehash(forest: Forest, first: int, last: int) -> None:
 
 
 @kernel
-def plant(forest: Forest, cells: Array, starts: Array, first: int, last: int) -> None:
+def plant(forest: Forest, cells: Array, starts: Array, baskets: Array) -> None:
     """Add baskets to the first FP-tree. Their columns ascend, and so their ranks descend."""
-    for basket in range(first, last):
+    for basket in baskets:
         length, end = starts[basket + 1] - starts[basket] - 1, starts[basket + 1] - 2
         for at in range(length):
             forest.path[at] = len(forest.items) - 1 - cells[end - at]
