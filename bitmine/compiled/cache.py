@@ -44,14 +44,14 @@ def _digest(*values: object) -> str:
 
 @functools.cache
 def _folder() -> Path:
-    """One for each processor and each state of the sources that kernels are made from."""
+    """One for each processor, size of Python's object header, and state of the kernels' sources."""
     sources = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         if b"bitmine.compiled" in (source := path.read_bytes()) or "compiled" in path.parts[-3:]:
             sources.update(source)
     processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     root = os.environ.get("BITMINE_CACHE") or platformdirs.user_cache_dir("bitmine")
-    return Path(root, _digest(sources.digest(), processor, *map(os.environ.get, SETTINGS)))
+    return Path(root, _digest(sources.digest(), processor, object.__basicsize__, *map(os.environ.get, SETTINGS)))
 
 
 @functools.cache

@@ -70,7 +70,7 @@ def _flatten(value: Any, frame: array[int]) -> Hashable:
     if isinstance(value, np.ndarray):
         if not value.flags.c_contiguous:
             raise TypeError("kernels take contiguous arrays")
-        frame.extend((value.ctypes.data, *value.shape))
+        frame.append(id(value))
         return value.dtype, value.ndim
     if isinstance(value, tuple):
         return tuple([_flatten(part, frame) for part in value])

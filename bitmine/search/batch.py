@@ -73,12 +73,12 @@ class Batch:
 
 
 NO_SETS = Batch.of([], [])
-SMALL_PILE = 1 << 21  # bytes
-FIRST_ROOM = 1 << 23  # untouched memory is free, and NumPy asks for huge pages for this much
+SMALL_PILE = 1 << 19  # bytes
+FIRST_ROOM = 1 << 25  # untouched memory is free, and NumPy asks for huge pages for this much
 
 
 class Pile:
-    """Batches of one search. Fresh memory is slow, so many are joined as they come, and nothing is held twice."""
+    """Batches of one search. Fresh memory is slow, so many are joined as they come, not held and copied."""
 
     def __init__(self) -> None:
         self._loose: list[Batch] = []
@@ -99,9 +99,10 @@ class Pile:
     def _append(self, batch: Batch) -> None:
         for at, (buffer, array) in enumerate(zip(self._buffers, batch.arrays, strict=True)):
             start, self._sizes[at] = self._sizes[at], self._sizes[at] + len(array)
-            if self._sizes[at] > len(buffer):
-                buffer.resize(self._sizes[at] * 9 // 8, refcheck=False)  # large buffers move without a copy
-            buffer[start : self._sizes[at]] = array
+            if (size := self._sizes[at]) > len(buffer):  # `resize` would fill the new part, and hold the GIL to do it
+                self._buffers[at] = np.empty(size + min(7 * size, max(size, 1 << 28)), buffer.dtype)
+                self._buffers[at][:start] = buffer[:start]
+            self._buffers[at][start:size] = array
 
     def batch(self) -> Batch:
         for buffer, size in zip(self._buffers, self._sizes, strict=False):

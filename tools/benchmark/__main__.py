@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tools.benchmark import long_runs, peers, reading, speed, width
+from tools.benchmark import features, long_runs, peers, reading, speed, untuned
 from tools.benchmark.harness import Bench, print_table
 
 SUITES = {
@@ -17,8 +17,8 @@ SUITES = {
     "reading": reading.run,
     "scale": reading.run_scale,
     "long": long_runs.run,
-    "untuned": width.run_untuned,
-    "features": width.run_features,
+    "untuned": untuned.run,
+    "features": features.run,
 }
 
 

@@ -13,7 +13,7 @@ from mlxtend import frequent_patterns as mlxtend
 
 import bitmine.mlxtend
 from tools.benchmark.harness import Bench, Case, name_of, print_table, seconds
-from tools.benchmark.speed import pyfim_seconds
+from tools.benchmark.speed import pyfim_run
 
 # Data and support for the mlxtend interface. Only runs that take mlxtend over a second count.
 MLXTEND_RUNS = {
@@ -38,7 +38,7 @@ def run_targets(bench: Bench) -> None:
         ratios = []
         for case in (case for case in bench.cases() if case["target"] == target):
             job = bench.rows(case), target, case["min_count"], ["fpgrowth", "eclat"]
-            (listing, _), (counting, _) = pyfim_seconds(*job, report="a"), pyfim_seconds(*job)
+            listing, counting = pyfim_run(*job, report="a").seconds, pyfim_run(*job).seconds
             ours = bench.mining_seconds(case)
             ratios.append((listing / ours, counting / ours))
             yield target, name_of(case), case["itemsets"], ours, listing, listing / ours, counting, counting / ours
@@ -82,7 +82,7 @@ def run_papers(bench: Bench) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
         horizontal, vertical = [], []
         for case in (case for case in bench.cases() if case["target"] == "maximal" and "benchmark" not in case):
-            pyfim, _ = pyfim_seconds(bench.rows(case), "maximal", case["min_count"], ["fpgrowth"])
+            pyfim = pyfim_run(bench.rows(case), "maximal", case["min_count"], ["fpgrowth"]).seconds
             fpstar, genmax = (bench.mining_seconds(case, strategy=name) for name in ("fpstar", "genmax"))
             frame = one_hot(bench, case)
             support = (case["min_count"] - 0.5) / len(frame)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import random
 import sys
 from collections.abc import Iterator
@@ -23,9 +22,16 @@ found = getattr(fim, algorithm)(rows, target="m", supp=-int(count), report="a")
 with open(output, "w") as file:
     file.writelines(f"{' '.join(map(str, items))} ({count})\\n" for items, count in found)
 """
+ALGORITHMS = {"dense": ["fpgrowth"], "sparse": ["fpgrowth", "eclat"]}
+GOALS = {"dense": (40, 15), "sparse": (5, 3)}  # the mean ratio to pyfim, and the least
 # Thresholds at which one thread takes over a second.
-LONG_RUNS = {"chess": 100, "connect": 200, "pumsb_star_sample": 80, "T40I10_regenerated": 100, "completejourney": 2}
-LONG_PROCESSES = {"T40I10_regenerated": 150, "completejourney": 2}  # the same for a whole process on two cores
+LONG_RUNS = {
+    "chess": 100,
+    "connect": 200,
+    "pumsb_star_sample": 80,
+    "T40I10_regenerated": 100,
+}
+LONG_PROCESSES = {"T40I10_regenerated": 100, "completejourney": 2}  # the same for a whole process on two cores
 
 
 class Timing(NamedTuple):
@@ -36,24 +42,33 @@ class Timing(NamedTuple):
     diverse: float | None
 
 
-def pyfim_seconds(
-    rows: list[list[int]], target: str, count: int, algorithms: list[str], report: str = "#"
-) -> tuple[float, str]:
-    """From lists in memory, and by default only counting: the faster algorithm's time, and its name."""
-    letter = {"maximal": "m", "closed": "c", "frequent": "s"}[target]
-    return min(
-        (seconds(lambda f=name: getattr(fim, f)(rows, target=letter, supp=-count, report=report)), name)
-        for name in algorithms
-    )
+class Pyfim(NamedTuple):
+    seconds: float
+    algorithm: str
+    sets: int
+
+
+def pyfim_run(rows: list[list[int]], target: str, count: int, algorithms: list[str], report: str = "#") -> Pyfim:
+    """The run of the faster algorithm, from lists in memory, and by default only counting."""
+    options = {"target": {"maximal": "m", "closed": "c", "frequent": "s"}[target], "supp": -count, "report": report}
+    sizes = set()
+
+    def mine(algorithm: str) -> Any:
+        found = getattr(fim, algorithm)(rows, **options)
+        sizes.add(int(sum(found.values())) if report == "#" else len(found))
+        return found  # so that freeing it is not timed
+
+    fastest = min((seconds(lambda name=name: mine(name)), name) for name in algorithms)
+    return Pyfim(*fastest, *sizes)
 
 
 def run(bench: Bench) -> None:
     timings: list[Timing] = []
     header = ("Data, min count", "Itemsets", "pyfim (s)", "maximal (s)", "Ratio", "diverse (s)", "Ratio")
     print_table("One thread, from an open store", header, _one_thread(bench, timings))
-    for kind, mean, floor, top in (("dense", 40, 15, 100), ("sparse", 5, 3, 20)):
+    for kind, top in (("dense", 100), ("sparse", 20)):
         some = [timing for timing in timings if timing.case["benchmark"] == kind]
-        bench.judge_ratios(f"`maximal`, {kind}, beside pyfim", (t.pyfim / t.maximal for t in some), mean, floor)
+        bench.judge_ratios(f"`maximal`, {kind}, beside pyfim", (t.pyfim / t.maximal for t in some), *GOALS[kind])
         bench.judge_ratios(f"`diverse`, {kind}, beside pyfim", (t.pyfim / t.diverse for t in some if t.diverse), top)
     header = ("Data, min count", "pyfim script (s)", "bitmine (s)", "Ratio", "pyfim script (MB)", "bitmine (MB)")
     print_table("Whole process, file to file", header, _whole_process(bench, timings))
@@ -67,8 +82,7 @@ def run(bench: Bench) -> None:
 
 def _one_thread(bench: Bench, timings: list[Timing]) -> Iterator[tuple[Any, ...]]:
     for case in (case for case in bench.cases() if "benchmark" in case):
-        algorithms = ["fpgrowth"] if case["benchmark"] == "dense" else ["fpgrowth", "eclat"]
-        pyfim, algorithm = pyfim_seconds(bench.rows(case), "maximal", case["min_count"], algorithms)
+        pyfim, algorithm, _ = pyfim_run(bench.rows(case), "maximal", case["min_count"], ALGORITHMS[case["benchmark"]])
         maximal, diverse = (bench.mining_seconds(case), _diverse_seconds(bench, case) if "tree" in case else None)
         timings.append(Timing(case, algorithm, pyfim, maximal, diverse))
         yield (name_of(case), case["itemsets"], pyfim, maximal, pyfim / maximal, diverse, diverse and pyfim / diverse)
@@ -102,10 +116,9 @@ def _whole_process(bench: Bench, timings: list[Timing]) -> Iterator[tuple[Any, .
         yield name_of(case), theirs.seconds, ours.seconds, ratio, theirs.megabytes, ours.megabytes
     ratios = [theirs.seconds / ours.seconds for theirs, ours in runs if theirs.seconds > 3]
     bench.judge_ratios("Whole process, where pyfim takes over 3 s", ratios, 4)
-    for side, name in enumerate(("pyfim", "bitmine")):
-        shares = [run[1].megabytes / run[0].megabytes for run in runs if run[side].seconds > 1] or [math.nan]
-        measured = f"{min(shares):.2f}x to {max(shares):.2f}x"
-        bench.judge(f"Peak memory beside pyfim's, where {name} takes over 1 s", "no more", measured, max(shares) <= 1)
+    shares = [ours.megabytes / theirs.megabytes for theirs, ours in runs if max(theirs.seconds, ours.seconds) > 1]
+    measured = f"{min(shares):.2f}x to {max(shares):.2f}x"
+    bench.judge("Peak memory beside the script's, where either takes over 1 s", "no more", measured, max(shares) <= 1)
     peak = max(ours.megabytes for _, ours in runs)
     bench.judge("Peak memory on any case", "under 1 GB", f"{peak:.0f} MB", peak < 1000)
 

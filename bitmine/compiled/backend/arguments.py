@@ -7,7 +7,7 @@ a NamedTuple is pinned: steps get one pointer to it, which compiles several time
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numba
@@ -54,10 +54,14 @@ def unpacker(arguments: tuple[Any, ...]) -> Any:
     kind = types.Tuple([_type_of(argument) for argument in arguments])
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        words = (builder.load(cgutils.gep(builder, args[0], at)) for at in count())
+        words = _words_at(builder, args[0])
         return context.make_tuple(builder, kind, [_read(context, builder, part, words) for part in kind])
 
     return intrinsic(lambda _, frame: (kind(frame), emit))
+
+
+def _words_at(builder: Any, pointer: Any) -> Iterator[Any]:
+    return (builder.load(cgutils.gep(builder, pointer, at)) for at in count())
 
 
 def _type_of(value: Any) -> Any:
@@ -78,8 +82,12 @@ def _read(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
 
 
 def _read_array(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
-    array = context.make_array(kind)(context, builder)
-    data, shape = builder.inttoptr(next(words), array.data.type), [next(words) for _ in range(kind.ndim)]
+    """From the address of an ndarray. After its header, NumPy's C interface puts `data`, `nd` and `dimensions`."""
+    array, header_size = context.make_array(kind)(context, builder), object.__basicsize__
+    fields = builder.inttoptr(builder.add(next(words), cgutils.intp_t(header_size)), cgutils.intp_t.as_pointer())
+    data, _, dimensions = islice(_words_at(builder, fields), 3)
+    data, dimensions = builder.inttoptr(data, array.data.type), builder.inttoptr(dimensions, fields.type)
+    shape = list(islice(_words_at(builder, dimensions), kind.ndim))
     strides = [context.get_constant(types.intp, context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
     for size in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], size))

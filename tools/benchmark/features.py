@@ -1,10 +1,7 @@
-"""Inputs that nothing was tuned to, and every feature at two sizes."""
+"""Every feature, at two sizes."""
 
 from __future__ import annotations
 
-import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -16,93 +13,12 @@ import scipy.sparse
 
 import bitmine
 import bitmine.mlxtend
-from tools.benchmark.harness import BITMINE, Bench, name_of, print_table, process, seconds
-from tools.benchmark.speed import pyfim_seconds
+from tools.benchmark.harness import BITMINE, Bench, print_table, process, seconds
 
 Rows = list[list[int]]
 
-OTHER_THRESHOLDS = {
-    "chess": 1000,
-    "connect": 8000,
-    "mushroom": 20,
-    "pumsb_star_sample": 1500,
-    "T10I4D100K": 4,
-    "retail": 12,
-    "completejourney": 3,
-    "fruithut": 20,
-}
-_ON_A_CPU = """
-import sys, bitmine
-store = bitmine.read(sys.argv[1])
-print(min(bitmine.maximal(store, min_count=int(sys.argv[2]), threads=1).stats.seconds for _ in range(3)))
-"""
 
-
-def run_untuned(bench: Bench) -> None:
-    print_table(
-        "Other inputs, one thread", ("Input", "Itemsets", "pyfim (s)", "bitmine (s)", "Ratio"), _beside_pyfim(bench)
-    )
-    header = ("Data, min count", "maximal (s)", "k = 10", "k = 1,000", "No set scores 1", "maximal without AVX-512")
-    print_table("Other rankings and processors, in seconds", header, _rankings(bench))
-
-
-def _inputs(bench: Bench) -> Iterator[tuple[str, Rows, int]]:
-    random = np.random.default_rng(0)
-    for data, count in OTHER_THRESHOLDS.items():
-        rows = bench.rows({"data": data})
-        labels = sorted({item for row in rows for item in row})
-        renumbered = dict(zip(labels, random.permutation(len(labels)).tolist(), strict=True))
-        yield (
-            f"{data}, {count}, shuffled and renumbered",
-            [[renumbered[item] for item in rows[at]] for at in random.permutation(len(rows))],
-            count,
-        )
-    sizes = [(shape, 20_000, 1000) for shape in ("symmetric", "left-skewed", "spike")]
-    sizes += [
-        ("symmetric", 200_000, 1000),
-        ("decaying", 100_000, 5000),
-        ("decaying", 1_000_000, 5000),
-        ("decaying", 100_000, 50_000),
-    ]
-    for shape, baskets, items in sizes:
-        made = bitmine.generate(shape, baskets=baskets, items=items)
-        made.save(bench.scratch / "made.dat")
-        yield (
-            f"synthetic {shape}, {baskets:,} baskets, {items:,} items",
-            bench.rows({"data": "made"}),
-            round(made.min_support * baskets),
-        )
-
-
-def _beside_pyfim(bench: Bench) -> Iterator[tuple[Any, ...]]:
-    for name, rows, count in _inputs(bench):
-        store = bitmine.read(rows)
-        sparse = store.counts.sum() < 0.05 * len(store) * np.count_nonzero(store.counts >= count)
-        pyfim, _ = pyfim_seconds(rows, "maximal", count, ["fpgrowth", "eclat"] if sparse else ["fpgrowth"])
-        size = len(bitmine.maximal(store, min_count=count))
-        ours = seconds(lambda store=store, count=count: bitmine.maximal(store, min_count=count, threads=1))
-        yield name, size, pyfim, ours, pyfim / ours
-
-
-def _rankings(bench: Bench) -> Iterator[tuple[Any, ...]]:
-    for case in (case for case in bench.cases() if "benchmark" in case and "tree" in case):
-        store, tree = bench.opened(case), bitmine.read_tree(bench.data / "trees" / case["tree"])
-        under_one_top = bitmine.read_tree({item: ("all", *tree.path(item)) for item in store.items})
-        options = {"min_count": case["min_count"], "threads": 1, "unplaced": "group"}
-        tops = [
-            seconds(lambda s=store, t=each, k=k, o=options: bitmine.diverse(s, t, k=k, **o))
-            for each, k in ((tree, 10), (tree, 1000), (under_one_top, 10))
-        ]
-        command = [sys.executable, "-c", _ON_A_CPU, bench.fimi(case), str(case["min_count"])]
-        older = subprocess.check_output(
-            command,
-            env={**os.environ, "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""},
-            stderr=subprocess.DEVNULL,
-        )
-        yield name_of(case), bench.mining_seconds(case), *tops, float(older)
-
-
-def run_features(bench: Bench) -> None:
+def run(bench: Bench) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
         small, large = (_features(bench.scratch / str(baskets), baskets) for baskets in (50_000, 500_000))
         for name in small:

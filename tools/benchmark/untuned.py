@@ -1,0 +1,99 @@
+"""Inputs besides the benchmark's cases: other thresholds, orders, shapes, rankings and processors."""
+
+from __future__ import annotations
+
+import math
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import bitmine
+import bitmine.mlxtend
+from tools.benchmark.harness import Bench, name_of, print_table, seconds
+from tools.benchmark.speed import ALGORITHMS, GOALS, pyfim_run
+
+Rows = list[list[int]]
+
+FACTORS = (0.5, 2, 4)  # times the benchmark's thresholds
+SYNTHETIC = [
+    *((shape, baskets, 1000) for shape in ("symmetric", "left-skewed", "spike") for baskets in (20_000, 200_000)),
+    ("decaying", 100_000, 5000),
+    ("decaying", 1_000_000, 5000),
+    ("decaying", 100_000, 50_000),
+]
+_ON_A_CPU = """
+import sys, bitmine
+store = bitmine.read(sys.argv[1])
+print(min(bitmine.maximal(store, min_count=int(sys.argv[2]), threads=1).stats.seconds for _ in range(3)))
+"""
+
+
+def run(bench: Bench) -> None:
+    header = ("Data", *(f"{name} at {factor:g}x" for factor in FACTORS for name in ("pyfim (s)", "Ratio")))
+    print_table("Other thresholds, shuffled and renumbered", header, _other_thresholds(bench))
+    header = ("Shape", "Baskets", "Items", "Itemsets", "pyfim (s)", "bitmine (s)", "Ratio")
+    print_table("Synthetic data", header, _synthetic(bench))
+    header = ("Data, min count", "maximal (s)", "k = 10", "k = 1,000", "No set scores 1", "maximal without AVX-512")
+    print_table("Other rankings and processors, in seconds", header, _rankings(bench))
+
+
+def _beside_pyfim(bench: Bench, rows: Rows, count: int, kind: str) -> tuple[int, float, float]:
+    """The number of sets, on which the two agree, pyfim's time, and bitmine's."""
+    bitmine.read(rows).save(bench.scratch / "other.bitmine")
+    theirs = pyfim_run(rows, "maximal", count, ALGORITHMS[kind])
+
+    def mine(store: bitmine.Store) -> None:
+        assert len(bitmine.maximal(store, min_count=count, threads=1)) == theirs.sets
+
+    return theirs.sets, theirs.seconds, seconds(mine, lambda: bench.opened({"data": "other"}))
+
+
+def _other_thresholds(bench: Bench) -> Iterator[tuple[Any, ...]]:
+    ratios: dict[tuple[str, float], list[float]] = {(kind, factor): [] for kind in GOALS for factor in FACTORS}
+    for case in (case for case in bench.cases() if "benchmark" in case):
+        rows, cells = _shuffled(bench.rows(case)), []
+        for factor in FACTORS:
+            _, pyfim, ours = _beside_pyfim(bench, rows, math.ceil(factor * case["min_count"]), case["benchmark"])
+            ratios[case["benchmark"], factor].append(pyfim / ours)
+            cells += pyfim, pyfim / ours
+        yield case["data"], *cells
+    for (kind, factor), some in ratios.items():
+        bench.judge_ratios(f"`maximal`, {kind}, at {factor:g}x the thresholds", some, *GOALS[kind])
+
+
+def _shuffled(rows: Rows) -> Rows:
+    random = np.random.default_rng(0)
+    labels = sorted({item for row in rows for item in row})
+    renumbered = dict(zip(labels, random.permutation(len(labels)).tolist(), strict=True))
+    return [[renumbered[item] for item in rows[at]] for at in random.permutation(len(rows))]
+
+
+def _synthetic(bench: Bench) -> Iterator[tuple[Any, ...]]:
+    for shape, baskets, items in SYNTHETIC:
+        made = bitmine.generate(shape, baskets=baskets, items=items)
+        made.save(bench.scratch / "made.dat")
+        count, kind = round(made.min_support * baskets), "sparse" if shape == "decaying" else "dense"
+        sets, pyfim, ours = _beside_pyfim(bench, bench.rows({"data": "made"}), count, kind)
+        yield shape, baskets, items, sets, pyfim, ours, pyfim / ours
+
+
+def _rankings(bench: Bench) -> Iterator[tuple[Any, ...]]:
+    for case in (case for case in bench.cases() if "benchmark" in case and "tree" in case):
+        store, tree = bench.opened(case), bitmine.read_tree(bench.data / "trees" / case["tree"])
+        under_one_top = bitmine.read_tree({item: ("all", *tree.path(item)) for item in store.items})
+        options = {"min_count": case["min_count"], "threads": 1, "unplaced": "group"}
+        tops = [
+            seconds(lambda s=store, t=each, k=k, o=options: bitmine.diverse(s, t, k=k, **o))
+            for each, k in ((tree, 10), (tree, 1000), (under_one_top, 10))
+        ]
+        command = [sys.executable, "-c", _ON_A_CPU, bench.fimi(case), str(case["min_count"])]
+        older = subprocess.check_output(
+            command,
+            env={**os.environ, "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""},
+            stderr=subprocess.DEVNULL,
+        )
+        yield name_of(case), bench.mining_seconds(case), *tops, float(older)
