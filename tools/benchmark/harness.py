@@ -6,6 +6,7 @@ import gc
 import gzip
 import hashlib
 import json
+import multiprocessing
 import os
 import statistics
 import subprocess
@@ -102,6 +103,18 @@ def seconds(work: Callable[..., Any], prepare: Callable[[], Any] | None = None, 
         times.append(time.perf_counter() - began)
         del result
     return statistics.median(times)
+
+
+def seconds_within(limit: float, work: Callable[[], Any]) -> float | None:
+    """Of one run in a child process, or None if that was killed at the limit."""
+    context = multiprocessing.get_context("fork")
+    answers = context.SimpleQueue()
+    child = context.Process(target=lambda: answers.put(seconds(work, patience=0)))
+    child.start()
+    child.join(limit)
+    child.kill()
+    child.join()
+    return None if answers.empty() else answers.get()
 
 
 def process(*command: Any, runs: int = 1, statuses: Sequence[int] = (0,), **variables: str) -> Usage:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import multiprocessing
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
@@ -12,7 +11,7 @@ import pandas as pd
 from mlxtend import frequent_patterns as mlxtend
 
 import bitmine.mlxtend
-from tools.benchmark.harness import Bench, Case, name_of, print_table, seconds
+from tools.benchmark.harness import Bench, Case, name_of, print_table, seconds, seconds_within
 from tools.benchmark.speed import pyfim_run
 
 # Data and support for the mlxtend interface. Only runs that take mlxtend over a second count.
@@ -86,7 +85,7 @@ def run_papers(bench: Bench) -> None:
             fpstar, genmax = (bench.mining_seconds(case, strategy=name) for name in ("fpstar", "genmax"))
             frame = one_hot(bench, case)
             support = (case["min_count"] - 0.5) / len(frame)
-            fpmax = _within_a_minute(lambda frame=frame, support=support: mlxtend.fpmax(frame, support))
+            fpmax = seconds_within(60, lambda frame=frame, support=support: mlxtend.fpmax(frame, support))
             horizontal.append(pyfim / fpstar)
             vertical += [fpmax / genmax] if fpmax else []
             yield (name_of(case), pyfim, fpstar, pyfim / fpstar, fpmax or "over 60", genmax, fpmax and fpmax / genmax)
@@ -95,13 +94,3 @@ def run_papers(bench: Bench) -> None:
 
     header = ("Data, min count", "pyfim (s)", "fpstar (s)", "Ratio", "mlxtend (s)", "genmax (s)", "Ratio")
     print_table("The papers' strategies", header, rows())
-
-
-def _within_a_minute(work: Callable[[], Any]) -> float | None:
-    context = multiprocessing.get_context("fork")
-    answers = context.SimpleQueue()
-    child = context.Process(target=lambda: answers.put(seconds(work, patience=0)))
-    child.start()
-    child.join(60)
-    child.kill()
-    return None if answers.empty() else answers.get()

@@ -6,13 +6,24 @@ import random
 import sys
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import fim
 
 import bitmine
-from tools.benchmark.harness import BITMINE, Bench, Case, check_file, name_of, print_table, process, seconds
+from tools.benchmark.harness import (
+    BITMINE,
+    Bench,
+    Case,
+    check_file,
+    name_of,
+    print_table,
+    process,
+    seconds,
+    seconds_within,
+)
 
 PYFIM_SCRIPT = """
 import sys, fim
@@ -58,7 +69,10 @@ def pyfim_run(rows: list[list[int]], target: str, count: int, algorithms: list[s
         sizes.add(int(sum(found.values())) if report == "#" else len(found))
         return found  # so that freeing it is not timed
 
-    fastest = min((seconds(lambda name=name: mine(name)), name) for name in algorithms)
+    fastest = seconds(partial(mine, algorithms[0])), algorithms[0]
+    for name in algorithms[1:]:
+        if seconds_within(1 + 1.5 * fastest[0], partial(mine, name)):  # Eclat can take hours
+            fastest = min(fastest, (seconds(partial(mine, name)), name))
     return Pyfim(*fastest, *sizes)
 
 
