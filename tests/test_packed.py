@@ -64,6 +64,13 @@ def test_every_layout(target, shape):
     assert list(alone) == list(together)
 
 
+@every_target
+@given(small_baskets, st.integers(1, 4), st.integers(513, 700))
+def test_equal_baskets_merge_with_their_weight(target, baskets, count, copies):
+    found = getattr(bitmine, target)(baskets * copies, min_count=count * copies)
+    assert as_dict(found) == {items: n * copies for items, n in getattr(naive, target)(baskets, count).items()}
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_top_k_in_every_layout(shape):
     size, chances, count = SHAPES[shape]

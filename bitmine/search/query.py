@@ -70,9 +70,5 @@ class Query:
         return digest.hexdigest()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, tuple(getattr(self, field.name) for field in fields(self))
-
-
-def _rebuild(*values: Any) -> Query:
-    """Arrays may arrive read-only from another process, and kernels would be compiled again for those."""
-    return Query(*(value.copy() if isinstance(value, np.ndarray) else value for value in values))  # type: ignore[arg-type]
+        """Without the cached properties."""
+        return Query, tuple(getattr(self, field.name) for field in fields(self))
