@@ -76,10 +76,11 @@ def _tidsets(size: int, baskets: Array, items: Column) -> Iterator[FrozenBitMap]
     keys.sort()
     cuts = keys.searchsorted((cuts << bits).astype(kind))
     keys &= (1 << bits) - 1
+    keys = keys.astype(np.uint32, copy=False)
     first, tids = 0, array("I")  # pyroaring reads this type several times faster than an ndarray
     for start, stop in pairwise(cuts.tolist()):
         if stop > first + len(tids):
-            first, tids = start, array("I", keys[start : max(stop, start + PIECE)].astype(np.uint32).tobytes())
+            first, tids = start, array("I", keys[start : max(stop, start + PIECE)].tobytes())
         yield FrozenBitMap(tids[start - first : stop - first])
 
 

@@ -105,11 +105,11 @@ def seconds(work: Callable[..., Any], prepare: Callable[[], Any] | None = None, 
     return statistics.median(times)
 
 
-def seconds_within(limit: float, work: Callable[[], Any]) -> float | None:
-    """Of one run in a child process, or None if that was killed at the limit."""
+def within(limit: float, work: Callable[[], Any]) -> Any:
+    """What `work` returns in a child process, or None if that was killed after `limit` seconds."""
     context = multiprocessing.get_context("fork")
     answers = context.SimpleQueue()
-    child = context.Process(target=lambda: answers.put(seconds(work, patience=0)))
+    child = context.Process(target=lambda: answers.put(work()))
     child.start()
     child.join(limit)
     child.kill()

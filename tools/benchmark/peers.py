@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 from unittest import mock
 
@@ -11,7 +12,7 @@ import pandas as pd
 from mlxtend import frequent_patterns as mlxtend
 
 import bitmine.mlxtend
-from tools.benchmark.harness import Bench, Case, name_of, print_table, seconds, seconds_within
+from tools.benchmark.harness import Bench, Case, name_of, print_table, seconds, within
 from tools.benchmark.speed import pyfim_run
 
 # Data and support for the mlxtend interface. Only runs that take mlxtend over a second count.
@@ -85,7 +86,7 @@ def run_papers(bench: Bench) -> None:
             fpstar, genmax = (bench.mining_seconds(case, strategy=name) for name in ("fpstar", "genmax"))
             frame = one_hot(bench, case)
             support = (case["min_count"] - 0.5) / len(frame)
-            fpmax = seconds_within(60, lambda frame=frame, support=support: mlxtend.fpmax(frame, support))
+            fpmax = within(60, partial(seconds, partial(mlxtend.fpmax, frame, support), patience=0))
             horizontal.append(pyfim / fpstar)
             vertical += [fpmax / genmax] if fpmax else []
             yield (name_of(case), pyfim, fpstar, pyfim / fpstar, fpmax or "over 60", genmax, fpmax and fpmax / genmax)

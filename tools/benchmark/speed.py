@@ -22,7 +22,7 @@ from tools.benchmark.harness import (
     print_table,
     process,
     seconds,
-    seconds_within,
+    within,
 )
 
 PYFIM_SCRIPT = """
@@ -62,18 +62,21 @@ class Pyfim(NamedTuple):
 def pyfim_run(rows: list[list[int]], target: str, count: int, algorithms: list[str], report: str = "#") -> Pyfim:
     """The run of the faster algorithm, from lists in memory, and by default only counting."""
     options = {"target": {"maximal": "m", "closed": "c", "frequent": "s"}[target], "supp": -count, "report": report}
-    sizes = set()
 
-    def mine(algorithm: str) -> Any:
-        found = getattr(fim, algorithm)(rows, **options)
-        sizes.add(int(sum(found.values())) if report == "#" else len(found))
-        return found  # so that freeing it is not timed
+    def timed(algorithm: str) -> Pyfim:
+        sizes = []
 
-    fastest = seconds(partial(mine, algorithms[0])), algorithms[0]
-    for name in algorithms[1:]:
-        if seconds_within(1 + 1.5 * fastest[0], partial(mine, name)):  # Eclat can take hours
-            fastest = min(fastest, (seconds(partial(mine, name)), name))
-    return Pyfim(*fastest, *sizes)
+        def mine() -> Any:
+            found = getattr(fim, algorithm)(rows, **options)
+            sizes.append(int(sum(found.values())) if report == "#" else len(found))
+            return found  # so that freeing it is not timed
+
+        return Pyfim(seconds(mine), algorithm, sizes[0])
+
+    runs: list[Pyfim] = []
+    for algorithm in algorithms:  # where one takes a second, the other can take hours
+        runs += filter(None, [within(5 + 2 * min(runs).seconds if runs else 120, partial(timed, algorithm))])
+    return min(runs)
 
 
 def run(bench: Bench) -> None:
