@@ -11,6 +11,7 @@ from __future__ import annotations
 import heapq
 import itertools
 import logging
+import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -90,7 +91,8 @@ def measure_costs() -> Costs:
 
         each(20, 1, list)
         per_job = each(1000, 1, list)
-        return Costs(each(100, 1, iter), per_job, (each(60, JOB_BYTES, list) - per_job) / JOB_BYTES)
+        large = statistics.median(each(4, JOB_BYTES, list) for _ in range(15))  # as many as two workers have in flight
+        return Costs(each(100, 1, iter), per_job, (large - per_job) / JOB_BYTES)
 
 
 def replay(tasks: list[Measured], seconds: float) -> Done:

@@ -14,7 +14,7 @@ from arro3.core import RecordBatchReader
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
-from bitmine.machine import cores
+from bitmine.machine import available_memory, cores
 from bitmine.readers import delimited
 from bitmine.readers.grid import under_header
 from bitmine.readers.options import EMPTY, Reading
@@ -26,6 +26,7 @@ from bitmine.terminal import progress_bar
 
 # DuckDB spills the lines to the temporary folder beyond its limit, but fails if the distinct labels don't fit.
 LEAST_MEMORY = 1_500_000_000
+MOST_MEMORY = 3_000_000_000  # until the codes and labels come back to Python, and need it
 MEMORY_PER_LABEL = 140
 MEMORY_PER_THREAD = 250_000_000
 MOST_THREADS = 4
@@ -38,7 +39,7 @@ class SqlTable(Table):
     def __init__(self, db: Any, name: str, names: list[Any], reading: Reading, from_text: bool, ordered: bool) -> None:
         self.name, self.names, self.from_text = name, names, from_text
         self._db, self._reading, self._ordered = db, reading, ordered
-        self._memory = MEMORY_PER_THREAD * min(cores(), MOST_THREADS)
+        self._needed = MEMORY_PER_THREAD * min(cores(), MOST_THREADS)
         self.rejected = 0
 
     def values(self, position: int) -> list[Any]:
@@ -57,6 +58,8 @@ class SqlTable(Table):
         if self._ordered:
             return super().columns(positions)
         distinct, db = list(dict.fromkeys(positions)), self._db
+        ample = max(LEAST_MEMORY, min(MOST_MEMORY, available_memory() // 2))
+        self._limit_memory(ample)
         with progress_bar(self._reading.progress, desc="numbering", total=len(distinct) + 1) as bar:
             db.execute(f"CREATE TABLE lines AS SELECT {', '.join(f'c{at}' for at in distinct)} FROM source")
             if self.from_text:
@@ -66,25 +69,24 @@ class SqlTable(Table):
             bar.update()
             integral = {}
             for position in distinct:
-                integral[position] = self._number_labels(position)
+                integral[position] = self._number_labels(position, ample)
                 bar.update()
+        self._limit_memory(LEAST_MEMORY)
         codes = self._codes(distinct, size)
         db.execute("DROP TABLE lines")
         columns = {at: self._labelled(codes.pop(0), at, integral[at]) for at in distinct}
         db.close()  # building the store needs the memory
         return [columns[position] for position in positions]
 
-    def _allow_for_labels(self) -> None:
-        [(labels,)] = self._db.execute("SELECT count(*) FROM seen").fetchall()
-        self._memory += MEMORY_PER_LABEL * labels
-        if self._memory > LEAST_MEMORY:
-            self._db.execute(f"SET memory_limit = '{self._memory}B'")
+    def _limit_memory(self, limit: int) -> None:
+        self._db.execute(f"SET memory_limit = '{max(limit, self._needed)}B'")
 
-    def _number_labels(self, position: int) -> bool:
+    def _number_labels(self, position: int, memory: int) -> bool:
         """Number the distinct values as their labels will sort. True if they are text of plain integers."""
         db = self._db
         db.execute(f"CREATE TABLE seen AS SELECT DISTINCT c{position} AS label FROM lines WHERE label IS NOT NULL")
-        self._allow_for_labels()
+        self._needed += MEMORY_PER_LABEL * db.execute("SELECT count(*) FROM seen").fetchall()[0][0]
+        self._limit_memory(memory)
         plain = "try_cast(label AS BIGINT)::VARCHAR IS NOT DISTINCT FROM label" if self.from_text else "false"
         integral = not db.execute(f"SELECT 1 FROM seen WHERE NOT ({plain}) LIMIT 1").fetchall()
         number = f"(row_number() OVER (ORDER BY {'label::BIGINT' if integral else 'label'}) - 1)::INTEGER"
