@@ -73,7 +73,7 @@ def _flatten(value: Any, frame: array[int]) -> Hashable:
         frame.append(id(value))
         return value.dtype, value.ndim
     if isinstance(value, tuple):
-        return tuple([_flatten(part, frame) for part in value])
+        return getattr(value, "_fields", ()), *[_flatten(part, frame) for part in value]
     frame.append(value)
     return None
 

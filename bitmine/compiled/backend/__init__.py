@@ -1,9 +1,4 @@
-"""From a kernel to machine code, through Numba.
-
-arguments  how a kernel gets them from Python
-pipelines  changes to Numba's passes
-vectors    the instructions behind `lanes`
-"""
+"""From a kernel to machine code, through Numba, which only this package imports."""
 
 from __future__ import annotations
 

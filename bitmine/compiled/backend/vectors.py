@@ -110,10 +110,8 @@ def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
 @_instruction
 def store_some(_: Any, words: Any, at: Any, vector: Any, wanted: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        address, flags = (
-            _address(context, builder, words, *args[:2]),
-            builder.icmp_unsigned("!=", args[3], _VECTOR(None)),
-        )
+        address = _address(context, builder, words, *args[:2])
+        flags = builder.icmp_unsigned("!=", args[3], _VECTOR(None))
         if "+avx512f" in context.codegen().magic_tuple()[-1]:
             name = "llvm.experimental.vector.compress.v8i64"
             builder.store(_call(builder, name, _VECTOR, args[2], flags, _VECTOR(ir.Undefined)), address, align=1)
