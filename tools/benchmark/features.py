@@ -13,9 +13,7 @@ import scipy.sparse
 
 import bitmine
 import bitmine.mlxtend
-from tools.benchmark.harness import BITMINE, Bench, print_table, process, seconds
-
-Rows = list[list[int]]
+from tools.benchmark.harness import BITMINE, Bench, Rows, print_table, process, seconds
 
 
 def run(bench: Bench) -> None:

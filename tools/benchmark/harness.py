@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 import bitmine
 
 Case = dict[str, Any]
+Rows = list[list[int]]
 
 BITMINE = [str(Path(sys.executable).with_name("bitmine"))]
 # A child's peak memory includes its parent's at the fork, so a small process starts it.
@@ -53,7 +54,7 @@ class Bench:
             path.write_bytes(gzip.decompress((self.data / "fimi" / f"{case['data']}.dat.gz").read_bytes()))
         return path
 
-    def rows(self, case: Case) -> list[list[int]]:
+    def rows(self, case: Case) -> Rows:
         return [list(map(int, line.split())) for line in self.fimi(case).read_text().splitlines() if line.strip()]
 
     def opened(self, case: Case) -> bitmine.Store:

@@ -17,6 +17,7 @@ from tools.benchmark.harness import (
     BITMINE,
     Bench,
     Case,
+    Rows,
     check_file,
     name_of,
     print_table,
@@ -59,7 +60,7 @@ class Pyfim(NamedTuple):
     sets: int
 
 
-def pyfim_run(rows: list[list[int]], target: str, count: int, algorithms: list[str], report: str = "#") -> Pyfim:
+def pyfim_run(rows: Rows, target: str, count: int, algorithms: list[str], report: str = "#") -> Pyfim:
     """The run of the faster algorithm, from lists in memory, and by default only counting."""
     options = {"target": {"maximal": "m", "closed": "c", "frequent": "s"}[target], "supp": -count, "report": report}
 

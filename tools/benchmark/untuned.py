@@ -12,11 +12,8 @@ from typing import Any
 import numpy as np
 
 import bitmine
-import bitmine.mlxtend
-from tools.benchmark.harness import Bench, name_of, print_table, seconds
+from tools.benchmark.harness import Bench, Rows, name_of, print_table, seconds
 from tools.benchmark.speed import ALGORITHMS, GOALS, pyfim_run
-
-Rows = list[list[int]]
 
 FACTORS = (0.5, 2, 4)  # times the benchmark's thresholds
 SYNTHETIC = [

@@ -12,7 +12,7 @@ from bitmine.compiled.lanes import LANES, select
 from bitmine.search.query import Query
 from bitmine.search.rows import Rows, recover_rows
 from bitmine.search.unpack import unpack_bits
-from bitmine.strategies.packed.matrix import matrix_of
+from bitmine.strategies.packed.matrix import first_rows, matrix_of
 from bitmine.strategies.packed.merge import Part, merge, room_for
 from bitmine.strategies.packed.sparse import matrix_width
 from bitmine.strategies.packed.table import BITS, SHARED, TABLE
@@ -66,7 +66,7 @@ def _fill_matrix(query: Query, words: Array, width: int) -> None:
     baskets, columns = len(query.store), len(query.items)
     words[:] = 0
     matrix = words[: (columns + 2) * width].reshape(-1, width)
-    matrix[-1, : baskets // 64], matrix[-1, baskets // 64 :][:1] = -1, (1 << baskets % 64) - 1
+    matrix[-1, : baskets // 64], matrix[-1, baskets // 64 :][:1] = -1, first_rows(baskets % 64)
     unpack_bits(query.serialized(), matrix[:columns])
 
 
