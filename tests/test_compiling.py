@@ -60,7 +60,7 @@ kernel(lambda array: {access})(numpy.zeros(16, "i8"))
     assert "IndexError" in run(tmp_path, script, NUMBA_BOUNDSCHECK="1").stderr
 
 
-def use_every_instruction(words, out):
+def use_every_instruction(words, out, halves):
     lanes.prefetch(words, 1 << 40)
     left, right = lanes.load(words, 1), lanes.load_spaced(words, 2, 2)
     lanes.store(out, 0, (lanes.popcount(left & right) << lanes.splat(3)) + (left >> lanes.splat(5)) ^ (left | right))
@@ -68,15 +68,16 @@ def use_every_instruction(words, out):
     out[11], out[12] = lanes.halves_below(left, 0), lanes.select(words[0] > 0, words[1], words[2])
     out[13] = kept = lanes.store_some(out, 14, left, right & lanes.splat(1))
     lanes.store(out, 14 + kept, left)
+    lanes.store(halves, lanes.store_some(halves, 0, left, right & lanes.splat(1 << 32 | 1)), lanes.superset_sums(left))
 
 
 def test_instructions_do_what_their_python_says(monkeypatch, tmp_path):
     monkeypatch.setattr("bitmine.compiled.cache._folder", lambda: tmp_path)
     compiled = kernel(use_every_instruction)
     for words in np.random.default_rng(0).integers(-(2**63), 2**63, (50, 17)):
-        expected, found = np.zeros((2, 32), np.int64)
-        use_every_instruction(words, expected)
-        compiled(words, found)
+        expected, found = np.zeros((2, 48), np.int64)
+        use_every_instruction(words, expected, expected[32:].view(np.int32))
+        compiled(words, found, found[32:].view(np.int32))
         assert found.tolist() == expected.tolist()
 
 

@@ -71,6 +71,28 @@ def test_equal_baskets_merge_with_their_weight(target, baskets, count, copies):
     assert as_dict(found) == {items: n * copies for items, n in getattr(naive, target)(baskets, count).items()}
 
 
+@pytest.mark.parametrize("target", ["maximal", "frequent"])
+@given(
+    st.integers(0, 99),
+    st.lists(st.sampled_from([0.5, 0.7, 0.8, 0.9, 1]), min_size=8, max_size=14),
+    st.sampled_from([(100, 1), (40, 30), (900, 1)]),
+    st.floats(0.1, 0.4),
+    st.fixed_dictionaries({}, optional={"min_len": st.integers(2, 6), "max_len": st.integers(6, 14)}),
+)
+def test_lattices_give_the_oracles_sets(target, seed, chances, size, support, limits):
+    distinct, copies = size
+    baskets, count = random_baskets(seed, distinct, chances), round(support * distinct)
+    found = getattr(bitmine, target)(baskets * copies, min_count=count * copies, **limits)
+    expected = naive.constrained(getattr(naive, target), baskets, count, None, **limits)
+    assert as_dict(found) == {items: n * copies for items, n in expected.items()}
+
+
+def test_a_lattice_spares_the_search_its_counts():
+    found = bitmine.frequent(random_baskets(0, 500, np.full(12, 0.8)), min_count=1)
+    assert len(found) == 2**12 - 1
+    assert found.stats.intersections < 300
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_top_k_in_every_layout(shape):
     size, chances, count = SHAPES[shape]

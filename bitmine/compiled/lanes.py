@@ -31,10 +31,13 @@ def store(array: Array, at: int, lanes: Lanes) -> None:
     array[at:].view(np.uint8)[:64] = lanes.view(np.uint8)
 
 
-def store_some(words: Array, at: int, lanes: Lanes, wanted: Lanes) -> int:
-    """Write the lanes where `wanted` isn't zero side by side, and return how many. The rest of a vector is spoilt."""
-    kept = lanes[wanted != 0]
-    words[at : at + len(kept)] = kept.view(np.int64)
+def store_some(array: Array, at: int, lanes: Lanes, wanted: Lanes) -> int:
+    """Write the numbers where `wanted` isn't zero side by side, and return how many.
+
+    They are as wide as the array's. The rest of a vector is spoilt.
+    """
+    kept = lanes.view(array.dtype)[wanted.view(array.dtype) != 0]
+    array[at : at + len(kept)] = kept
     return len(kept)
 
 
@@ -62,6 +65,12 @@ def lowest_bit(word: int) -> int:
 def halves_below(lanes: Lanes, limit: int) -> int:
     """A bit for each of the sixteen 32-bit numbers."""
     return int(np.packbits(lanes.view(np.int32) < limit, bitorder="little").view("<u2")[0])
+
+
+def superset_sums(lanes: Lanes) -> Lanes:
+    """For each of the sixteen 32-bit numbers, the sum of those whose places have all the bits of its own."""
+    places, halves = np.arange(HALF_LANES), lanes.view(np.int32)
+    return np.array([halves[places & place == place].sum() for place in places]).astype(np.int32).view(np.uint64)
 
 
 def select(condition: bool, if_true: Any, if_false: Any) -> int:

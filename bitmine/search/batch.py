@@ -73,7 +73,7 @@ class Batch:
 
 
 NO_SETS = Batch.of([], [])
-SMALL_PILE = 1 << 19  # bytes
+SMALL_PILE = 1 << 22  # bytes
 FIRST_ROOM = 1 << 25  # untouched memory is free, and NumPy asks for huge pages for this much
 
 

@@ -19,7 +19,7 @@ from bitmine.compiled.lanes import HALF_LANES, LANES
 INSTRUCTIONS: dict[Callable[..., Any], Any] = {}
 
 _WORD, _HALF = ir.IntType(64), ir.IntType(32)
-_VECTOR = ir.VectorType(_WORD, LANES)
+_VECTOR, _HALVES = ir.VectorType(_WORD, LANES), ir.VectorType(_HALF, HALF_LANES)
 
 
 class _LanesType(types.Type):
@@ -108,21 +108,25 @@ def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
 
 
 @_instruction
-def store_some(_: Any, words: Any, at: Any, vector: Any, wanted: Any) -> Any:
+def store_some(_: Any, array: Any, at: Any, vector: Any, wanted: Any) -> Any:
+    bits = array.dtype.bitwidth
+    kind = ir.VectorType(ir.IntType(bits), 512 // bits)
+
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        address = _address(context, builder, words, *args[:2])
-        flags = builder.icmp_unsigned("!=", args[3], _VECTOR(None))
+        address, numbers = _address(context, builder, array, *args[:2]), builder.bitcast(args[2], kind)
+        flags = builder.icmp_unsigned("!=", builder.bitcast(args[3], kind), kind(None))
         if "+avx512f" in context.codegen().magic_tuple()[-1]:
-            name = "llvm.experimental.vector.compress.v8i64"
-            builder.store(_call(builder, name, _VECTOR, args[2], flags, _VECTOR(ir.Undefined)), address, align=1)
+            name = f"llvm.experimental.vector.compress.v{kind.count}i{bits}"
+            kept = _call(builder, name, kind, numbers, flags, kind(ir.Undefined))
+            builder.store(builder.bitcast(kept, _VECTOR), address, align=1)
         else:  # LLVM would go through the stack, and stall on reading the vector back
-            place = builder.bitcast(address, _WORD.as_pointer())
-            for lane in map(_HALF, range(LANES)):
-                builder.store(builder.extract_element(args[2], lane), place)
+            place = builder.bitcast(address, kind.element.as_pointer())
+            for lane in map(_HALF, range(kind.count)):
+                builder.store(builder.extract_element(numbers, lane), place)
                 place = builder.gep(place, [builder.zext(builder.extract_element(flags, lane), _WORD)])
         return builder.ctpop(_as_word(builder, flags))
 
-    return types.int64(words, types.int64, _lanes, _lanes), emit
+    return types.int64(array, types.int64, _lanes, _lanes), emit
 
 
 @_instruction
@@ -165,6 +169,18 @@ def halves_below(_: Any, vector: Any, limit: Any) -> Any:
         return _as_word(builder, builder.icmp_signed("<", builder.bitcast(args[0], limits.type), limits))
 
     return types.int64(_lanes, types.int32), emit
+
+
+@_instruction
+def superset_sums(_: Any, vector: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        sums = builder.bitcast(args[0], _HALVES)
+        for bit in (1, 2, 4, 8):
+            partners = [HALF_LANES + place if place & bit else place | bit for place in range(HALF_LANES)]
+            sums = builder.add(sums, builder.shuffle_vector(sums, _HALVES(None), _HALVES(partners)))
+        return builder.bitcast(sums, _VECTOR)
+
+    return _lanes(_lanes), emit
 
 
 @_instruction

@@ -14,6 +14,8 @@ sets is needed, so any subtree is a task of its own.
     dense    a branch on a bit matrix
     repack   when to shrink a bit matrix to what is still in play
     merge    how: equal rows become one with a weight, by way of `tiles`
+    exhaust  when to finish a node in one step
+    lattice  how: the counts of all subsets of its candidates
     matrix   counting in a bit matrix
     report   writes the sets found
     space    the state that they share, and `table`, the layouts of a node's baskets

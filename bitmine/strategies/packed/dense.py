@@ -64,22 +64,25 @@ def combine(space: Space, rules: Any, table: Any, node: Any, branch: int, child:
     child.end, child.missing = end, missing
     set_absorbed(optional, child, length)
     _account(space, matrix, node.end - node.cursor)
-    if rules.target == MAXIMAL and end > child.cursor and full - missing >= min_count:
-        _take_whole(space, matrix, table, child)
+    # Diffsets overlap, so the candidates may be frequent together even if the sizes add up to more than the slack.
+    if rules.target == MAXIMAL and end > child.cursor and missing <= 2 * (full - min_count):
+        _try_whole(space, matrix, table, child, min_count)
 
 
 @step
-def _take_whole(space: Space, matrix: Matrix, table: Any, child: Any) -> None:
-    """The candidates' diffsets are so small that all are frequent together: no other set here is maximal."""
-    entries, items, mask = space.entries, table.items, child.mask
+def _try_whole(space: Space, matrix: Matrix, table: Any, child: Any, min_count: int) -> None:
+    """Take all the candidates at once if they are frequent together: no other set here is maximal."""
+    entries, items, rows, mask = space.entries, table.items, child.mask, child.words_top
     at, last, place = child.cursor, child.end - 1, child.length - child.cursor
     while at <= last:
         pair = entries[at], entries[min(at + 1, last)]
-        intersect(matrix, mask, pair, mask)
+        intersect(matrix, rows, pair, mask)
         for side in range(2):
             space.chosen[place + at + side] = item_of(space, items, pair[side])
-        at += 2
-    child.count, child.length, child.end = weight_of(matrix, mask), place + last + 1, child.cursor
+        at, rows = at + 2, mask
+    count = weight_of(matrix, mask)
+    if count >= min_count:
+        child.mask, child.count, child.length, child.end = mask, count, place + last + 1, child.cursor
 
 
 @step

@@ -6,38 +6,75 @@ from typing import Any
 
 from bitmine.arrays import Array
 from bitmine.compiled import step
-from bitmine.compiled.lanes import HALF_LANES, halves_below, load, popcount
-from bitmine.compiled.sorting import sort
+from bitmine.compiled.lanes import HALF_LANES, halves_below, load, popcount, splat, store, store_some
 from bitmine.search.goal import Goal, ranks
-from bitmine.search.rows import copy_cells
 from bitmine.strategies.packed.space import Space
+
+ALWAYS = 1 << 30  # the bit of an item that every subset holds
+
+
+@step
+def has_room_for(space: Space, sets: int, length: int) -> bool:
+    """The run records what it needs."""
+    run = space.run[0]
+    run.needs_members = sets * length + HALF_LANES
+    return run.members + run.needs_members <= len(space.members)
 
 
 @step
 def report(space: Space, goal: Goal, node: Any) -> None:
-    rules, run = goal.rules[0], space.run[0]
-    if node.length + node.spares < rules.min_len:
+    rules, run, chosen, length = goal.rules[0], space.run[0], space.chosen, node.length
+    if node.spares:
+        space.lattice.subsets[0], space.lattice.counts[0] = 0, node.count
+        report_subsets(space, rules, node, 0, 1)
+        return
+    if length < rules.min_len:
         return
     if rules.ranked:
         run.scored += 1
-        if not ranks(goal, space.chosen, node.length, node.count):
+        if not ranks(goal, chosen, length, node.count):
             return
-    first_set, first_member = run.sets, run.members
-    _write_sorted(space, node.length, node.count)
-    if node.spares:
-        _write_with_spares(space, node, first_set, first_member, rules.max_len)
-    run.work += 10 * (run.sets - first_set) + run.members - first_member
+    start, first, second = run.members, load(chosen, 0), load(chosen, HALF_LANES)
+    for at in range(length):
+        space.members[start + _place(chosen[at], first, second, chosen, length)] = chosen[at]
+    space.lengths[run.sets], space.counts[run.sets] = length, node.count
+    run.sets += 1
+    run.members += length
+    run.work += 10 + length
 
 
 @step
-def _write_sorted(space: Space, length: int, count: int) -> None:
-    run, chosen, members = space.run[0], space.chosen, space.members
-    start, first, second = run.members, load(chosen, 0), load(chosen, HALF_LANES)
-    for at in range(length):
-        members[start + _place(chosen[at], first, second, chosen, length)] = chosen[at]
-    space.lengths[run.sets], space.counts[run.sets] = length, count
-    run.sets += 1
-    run.members += length
+def report_subsets(space: Space, rules: Any, node: Any, candidates: int, found: int) -> None:
+    """The node's set with each of the lattice's subsets of the items that follow it, and with any of its spares."""
+    run, lattice = space.run[0], space.lattice
+    size = _line_up(space, node, candidates) if found else 0
+    sets, end, shortest, longest = run.sets, run.members, rules.min_len, rules.max_len
+    for spares in range(1 << node.spares):
+        for place in range(found):
+            subset = lattice.subsets[place]
+            wanted, length = splat((subset | spares << candidates | ALWAYS) * 0x1_0000_0001), 0
+            for at in range(0, size, HALF_LANES):
+                held = load(space.lineup_bits, at) & wanted
+                length += store_some(space.members, end + length, load(space.lineup, at), held)
+            space.lengths[sets], space.counts[sets] = length, lattice.counts[subset]
+            fits = (length >= shortest) & (length <= longest)
+            sets, end = sets + fits, end + length * fits
+    run.work += 10 * (sets - run.sets) + end - run.members
+    run.sets, run.members = sets, end
+
+
+@step
+def _line_up(space: Space, node: Any, candidates: int) -> int:
+    """Sort the items that the node's sets can hold, each with its bit in a subset, and return how many."""
+    chosen, length = space.chosen, node.length
+    for at in range(node.spares):
+        chosen[length + candidates + at] = space.spares[at]
+    size, first, second = length + candidates + node.spares, load(chosen, 0), load(chosen, HALF_LANES)
+    store(space.lineup_bits, size, splat(0))
+    for at in range(size):
+        place = _place(chosen[at], first, second, chosen, size)
+        space.lineup[place], space.lineup_bits[place] = chosen[at], ALWAYS if at < length else 1 << at - length
+    return size
 
 
 @step
@@ -49,25 +86,3 @@ def _place(item: int, first: Any, second: Any, chosen: Array, length: int) -> in
         place += popcount(halves_below(load(chosen, others), item) & (1 << min(length - others, HALF_LANES)) - 1)
         others += HALF_LANES
     return place
-
-
-@step
-def _write_with_spares(space: Space, node: Any, first_set: int, first_member: int, max_len: int) -> None:
-    """Double the node's sets with each spare. Largest first, a spare has the same place in all of them."""
-    run, members, spares = space.run[0], space.members, space.sorted_spares
-    for spare in range(node.spares):
-        spares[spare] = space.spares[spare]
-    sort(spares, 0, node.spares)
-    sets, end = run.sets, run.members
-    for spare in range(node.spares - 1, -1, -1):
-        item, source = spares[spare], first_member
-        place = _place(item, load(space.chosen, 0), load(space.chosen, HALF_LANES), space.chosen, node.length)
-        for original in range(first_set, sets):
-            length = space.lengths[original]
-            if length < max_len:
-                copy_cells(members, source, place, members, end, HALF_LANES)
-                copy_cells(members, source + place, length - place, members, end + place + 1, HALF_LANES)
-                members[end + place], space.lengths[sets], space.counts[sets] = item, length + 1, node.count
-                sets, end = sets + 1, end + length + 1
-            source += length
-    run.sets, run.members = sets, end

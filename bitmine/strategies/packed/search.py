@@ -10,9 +10,9 @@ from bitmine.compiled.lanes import LANES
 from bitmine.diversity.bounds import may_reach
 from bitmine.search.goal import FREQUENT, MAXIMAL, Goal, promising, welcome
 from bitmine.search.rows import STRIDE
-from bitmine.strategies.packed import dense, repack, sparse
+from bitmine.strategies.packed import dense, exhaust, repack, sparse
 from bitmine.strategies.packed.merge import room_for
-from bitmine.strategies.packed.report import report
+from bitmine.strategies.packed.report import has_room_for, report
 from bitmine.strategies.packed.space import MAX_SPARES, Space, count_of, entry, item_of
 from bitmine.strategies.packed.table import BITS, GATHERED, MERGED
 
@@ -60,6 +60,10 @@ def advance(space: Space, goal: Goal, until: int) -> int:
             if table.layout == GATHERED:
                 sparse.lay_out(space, node, table, run.depth > 0)
                 continue
+            if table.layout >= BITS and run.depth > 0 and exhaust.is_due(rules, node, table):
+                if not exhaust.exhaust(space, rules, node, table):
+                    return FULL
+                continue
             if _branch(space, goal, node, table):
                 run.depth += 1
                 continue
@@ -94,7 +98,7 @@ def _may_repack(space: Space, rules: Any, node: Any, table: Any) -> bool:
 def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> bool:
     """Whether the next step fits in the buffers at its largest. The run records what it needs."""
     run, columns = space.run[0], node.end - node.first
-    words, cells, scratch = node.words_top + table.width + LANES, node.cells_top, 0
+    words, cells, scratch = node.words_top + 2 * (table.width + LANES), node.cells_top, 0  # for two masks
     if shrink:
         merged, scratch = room_for(space.scratch, columns, table.width, min(node.count, 64 * table.width))
         words, cells = words + merged, cells + columns
@@ -106,18 +110,17 @@ def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> 
         column = table.heads + node.cursor - node.first
         rows = heads[column + 1] - heads[column]
         cells += min(table.size, rows * table.longest) + 3 * rows + 2 + STRIDE
-    members = run.members + STRIDE + (len(space.nodes) << MAX_SPARES * (rules.target == FREQUENT))
     entries = node.end + 2 * columns + 6
     if (
-        words <= len(space.words)
+        has_room_for(space, 1 << MAX_SPARES * (rules.target == FREQUENT), len(space.nodes))
+        and words <= len(space.words)
         and scratch <= len(space.scratch)
         and cells <= len(space.cells)
-        and members <= len(space.members)
         and entries <= len(space.entries)
     ):
         return True
     run.needs_words, run.needs_cells, run.needs_entries = words, cells, entries
-    run.needs_members, run.needs_scratch = members - run.members, scratch
+    run.needs_scratch = scratch
     return False
 
 

@@ -46,6 +46,17 @@ RUN = record(
 IN_PIVOT = 1 << 62
 COLUMN = (1 << 31) - 1
 MAX_SPARES = 8  # a frequent set's node stands for up to 2 ** MAX_SPARES sets
+LATTICE_COLUMNS = 12  # the counts of their subsets stay in the first cache
+
+
+class Lattice(NamedTuple):
+    """A subset of a node's candidates is a number, with a bit for each."""
+
+    counts: Array  # of every subset
+    frequent: Array  # a bit for every subset
+    subsets: Array  # those to report
+    tile: Array
+    rows: Array  # the tile's, each as its subset and its plane
 
 
 class Space(NamedTuple):
@@ -62,7 +73,9 @@ class Space(NamedTuple):
     tail_bounds: Array  # the bound of each tail, if tails are bounded
     chosen: Array
     spares: Array  # items in all of a node's baskets, which a frequent set may hold or not
-    sorted_spares: Array
+    lattice: Lattice
+    lineup: Array  # the items of the sets being written, in order
+    lineup_bits: Array  # and the bit that each has in a subset
     tallies: Tallies
     renumbered: Array  # for each column: -1 between steps
     marks: Array  # for each column: a word of its rows

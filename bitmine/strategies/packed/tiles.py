@@ -25,7 +25,7 @@ def to_rows(words: Array, tile: int, columns: int) -> None:
     span = _span_of(columns)
     for column in range(columns, span):
         store(words, tile + LANES * column, splat(0))
-    _transpose(words, tile, span)
+    transpose(words, tile, span)
     keep = splat((2 << span - 1) - 1)
     for bit in range(63, -1 if span < 64 else 63, -1):
         store(words, tile + LANES * bit, load(words, tile + LANES * (bit & span - 1)) >> splat(bit & -span) & keep)
@@ -42,11 +42,11 @@ def to_columns(words: Array, tile: int, columns: int, rows: int) -> None:
             squares = squares | (load_spaced(words, rows + bit, 64) & keep) << splat(bit - vector)
             bit += span
         store(words, tile + LANES * vector, squares)
-    _transpose(words, tile, span)
+    transpose(words, tile, span)
 
 
 @step
-def _transpose(words: Array, tile: int, span: int) -> None:
+def transpose(words: Array, tile: int, span: int) -> None:
     """Transpose each square of `span` by `span` bits, by swapping ever smaller squares."""
     size, keep = 32, 0xFFFFFFFF
     while size:

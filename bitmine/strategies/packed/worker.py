@@ -17,6 +17,7 @@ from bitmine.search.query import Query
 from bitmine.search.rows import STRIDE, Tallies
 from bitmine.store.tidsets import tids_of
 from bitmine.strategies.packed import search
+from bitmine.strategies.packed.lattice import new_lattice
 from bitmine.strategies.packed.root import Root
 from bitmine.strategies.packed.space import COLUMN, IN_PIVOT, MAX_SPARES, NODE, RUN, Space
 from bitmine.strategies.packed.table import BITS, TABLE
@@ -96,8 +97,6 @@ class Worker:
             space.counts[: state["sets"]].astype(np.min_scalar_type(len(self.query.store))),
         )
         state["sets"] = state["members"] = 0
-        if self.query.target == "frequent" and self.query.min_len > 1:  # spares are written with and without
-            return found.take(found.lengths >= self.query.min_len)
         return found
 
     def _grow(self) -> None:
@@ -166,7 +165,9 @@ def _new_space(query: Query, root: Root, tail_bounds: Array) -> Space:
         tail_bounds=tail_bounds,
         chosen=np.empty(columns + 4 * HALF_LANES, np.int32),
         spares=np.empty(MAX_SPARES + 1, np.int32),
-        sorted_spares=np.empty(MAX_SPARES, np.int32),
+        lattice=new_lattice(),
+        lineup=np.empty(columns + HALF_LANES, np.int32),
+        lineup_bits=np.empty(columns + HALF_LANES, np.int32),
         tallies=Tallies.of_width(columns),
         renumbered=np.full(columns + 1, -1, np.int32),
         item_ticks=np.zeros(len(query.store.items), np.int64),
