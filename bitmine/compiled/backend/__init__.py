@@ -9,7 +9,7 @@ import numba
 from numba.core import registry, types
 
 from bitmine.compiled.backend.arguments import unpacker
-from bitmine.compiled.backend.pipelines import LongLoops, ShortLoops
+from bitmine.compiled.backend.pipelines import EntryPoint, LongLoops, ShortLoops
 from bitmine.compiled.backend.vectors import INSTRUCTIONS
 from bitmine.compiled.cache import MachineCode
 from bitmine.compiled.jit import STEPS
@@ -37,7 +37,7 @@ def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...]) -> 
 def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> MachineCode:
     _declare_callees()
     kernel, unpack = _dispatcher(function, long_loops=True), unpacker(arguments)
-    entry = _dispatcher(lambda frame: kernel(*unpack(frame)), long_loops=True)
+    entry = numba.njit(pipeline_class=EntryPoint, **OPTIONS)(lambda frame: kernel(*unpack(frame)))
     entry.compile((types.CPointer(types.int64),))
     [compiled] = entry.overloads.values()
     *_, (object_file, _) = compiled.library.serialize_using_object_code()

@@ -1,11 +1,11 @@
-"""Two changes to Numba's compiler pipeline, so that plain kernel code runs as fast as contorted code would."""
+"""Changes to Numba's pipeline, so that plain kernel code runs as fast as contorted code would, and compiles soon."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from llvmlite import ir as llvm
-from numba.core import compiler, ir, lowering, typed_passes, types
+from numba.core import codegen, compiler, ir, lowering, typed_passes, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
 
@@ -51,7 +51,22 @@ class PlainLoopLowering(typed_passes.NativeLowering):
     lowering_class = _PlainLoops
 
 
-class LongLoops(compiler.CompilerBase):
+class _Inlined(codegen.JITCodeLibrary):
+    """A step only ever runs inside an entry point, so it needs no more than tidying, and no machine code."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager(opt=1, loop_vectorize=False, cost="cheap")
+        passes.run(self._final_module, builder)
+        self._shared_module = self._final_module.clone()  # which callers link
+        for module, linkage in ((self._shared_module, "linkonce_odr"), (self._final_module, "available_externally")):
+            for function in (function for function in module.functions if not function.is_declaration):
+                function.linkage = linkage
+
+
+class EntryPoint(compiler.CompilerBase):
     lowering_pass = typed_passes.NativeLowering
 
     def define_pipelines(self) -> list[Any]:
@@ -63,6 +78,12 @@ class LongLoops(compiler.CompilerBase):
         ]
         pipeline.finalize()
         return [pipeline]
+
+
+class LongLoops(EntryPoint):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Inlined(self.state.targetctx.codegen(), function.__name__)
+        return super().compile_extra(function)
 
 
 class ShortLoops(LongLoops):
