@@ -1,6 +1,7 @@
 """Compiling and calling kernels. Their cache is tested in processes of their own."""
 
 import os
+import platform
 import subprocess
 import sys
 
@@ -62,12 +63,14 @@ kernel(lambda array: {access})(numpy.zeros(16, "i8"))
 
 def use_every_instruction(words, out, halves):
     lanes.prefetch(words, 1 << 40)
-    left, right = lanes.load(words, 1), lanes.load_spaced(words, 2, 2)
+    left, right = lanes.load(words, 1), lanes.with_lane(lanes.load(words, 9), 2, words[0])
     lanes.store(out, 0, (lanes.popcount(left & right) << lanes.splat(3)) + (left >> lanes.splat(5)) ^ (left | right))
     out[8], out[9], out[10] = lanes.total(right), lanes.popcount(words[0]), lanes.lowest_bit(int(words[0]))
     out[11], out[12] = lanes.halves_below(left, 0), lanes.select(words[0] > 0, words[1], words[2])
     out[13] = kept = lanes.store_some(out, 14, left, right & lanes.splat(1))
     lanes.store(out, 14 + kept, left)
+    lanes.store(out, 48, lanes.pair_sums(left, right) & lanes.at_least(left, words[3]))
+    out[56] = lanes.bits_of(right & lanes.splat(1))
     lanes.store(halves, lanes.store_some(halves, 0, left, right & lanes.splat(1 << 32 | 1)), lanes.superset_sums(left))
 
 
@@ -75,7 +78,7 @@ def test_instructions_do_what_their_python_says(monkeypatch, tmp_path):
     monkeypatch.setattr("bitmine.compiled.cache._folder", lambda: tmp_path)
     compiled = kernel(use_every_instruction)
     for words in np.random.default_rng(0).integers(-(2**63), 2**63, (50, 17)):
-        expected, found = np.zeros((2, 48), np.int64)
+        expected, found = np.zeros((2, 57), np.int64)
         use_every_instruction(words, expected, expected[32:].view(np.int32))
         compiled(words, found, found[32:].view(np.int32))
         assert found.tolist() == expected.tolist()
@@ -86,11 +89,12 @@ def test_a_kernel_refuses_an_array_with_gaps():
         kernel(use_every_instruction)(np.zeros(64, np.int64)[::2], np.zeros(32, np.int64))
 
 
-def test_a_processor_without_avx512_finds_the_same_sets(tmp_path):
+@pytest.mark.parametrize("features", ["", "+avx2"] if platform.machine() == "x86_64" else [""])
+def test_a_processor_without_avx512_finds_the_same_sets(tmp_path, features):
     script = """
 import bitmine
 made = bitmine.generate("symmetric", baskets=5000, items=30)
 print(hash(tuple((found.items, found.count) for found in bitmine.maximal(made.store, min_support=0.35))))
 """
-    plain = run(tmp_path, script, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
+    plain = run(tmp_path, script, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES=features)
     assert plain.stdout == subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -23,8 +23,8 @@ def load(array: Array, at: int) -> Lanes:
     return array[at:].view(np.uint8)[:64].view(np.uint64).copy()
 
 
-def load_spaced(words: Array, at: int, stride: int) -> Lanes:
-    return words[at::stride][:LANES].astype(np.uint64)
+def with_lane(lanes: Lanes, lane: int, word: int) -> Lanes:
+    return np.where(np.arange(LANES) == lane, splat(word), lanes)
 
 
 def store(array: Array, at: int, lanes: Lanes) -> None:
@@ -51,6 +51,21 @@ def splat(word: int) -> Lanes:
 
 def total(lanes: Lanes) -> int:
     return int(lanes.view(np.int64).sum())
+
+
+def pair_sums(first: Lanes, second: Lanes) -> Lanes:
+    """Of neighbouring words, through both vectors."""
+    return np.concatenate([first, second]).reshape(LANES, 2).sum(axis=1)
+
+
+def at_least(lanes: Lanes, limit: int) -> Lanes:
+    """All bits of the words that are, and none of the others."""
+    return np.where(lanes.view(np.int64) >= limit, splat(-1), splat(0))
+
+
+def bits_of(lanes: Lanes) -> int:
+    """A bit for each word that isn't zero."""
+    return int(np.packbits(lanes != 0, bitorder="little")[0])
 
 
 def popcount(bits: Any) -> Any:

@@ -90,7 +90,7 @@ def _rankings(bench: Bench) -> Iterator[tuple[Any, ...]]:
         command = [sys.executable, "-c", _ON_A_CPU, bench.fimi(case), str(case["min_count"])]
         older = subprocess.check_output(
             command,
-            env={**os.environ, "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""},
+            env={**os.environ, "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"},
             stderr=subprocess.DEVNULL,
         )
         yield name_of(case), bench.mining_seconds(case), *tops, float(older)

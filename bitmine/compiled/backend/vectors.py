@@ -88,15 +88,11 @@ def load(_: Any, array: Any, at: Any) -> Any:
 
 
 @_instruction
-def load_spaced(_: Any, words: Any, at: Any, stride: Any) -> Any:
-    def gather(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        read, vector = context.get_function(operator.getitem, types.int64(words, types.uintp)), _VECTOR(None)
-        for lane in range(LANES):
-            word = read(builder, (args[0], builder.add(args[1], builder.mul(args[2], _WORD(lane)))))
-            vector = builder.insert_element(vector, word, _HALF(lane))
-        return vector
+def with_lane(_: Any, vector: Any, lane: Any, word: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.insert_element(args[0], args[2], args[1])
 
-    return _lanes(words, types.int64, types.int64), gather
+    return _lanes(_lanes, types.int64, types.int64), emit
 
 
 @_instruction
@@ -109,24 +105,50 @@ def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
 
 @_instruction
 def store_some(_: Any, array: Any, at: Any, vector: Any, wanted: Any) -> Any:
-    bits = array.dtype.bitwidth
-    kind = ir.VectorType(ir.IntType(bits), 512 // bits)
+    kind = ir.VectorType(ir.IntType(array.dtype.bitwidth), 512 // array.dtype.bitwidth)
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        address, numbers = _address(context, builder, array, *args[:2]), builder.bitcast(args[2], kind)
         flags = builder.icmp_unsigned("!=", builder.bitcast(args[3], kind), kind(None))
-        if "+avx512f" in context.codegen().magic_tuple()[-1]:
-            name = f"llvm.experimental.vector.compress.v{kind.count}i{bits}"
-            kept = _call(builder, name, kind, numbers, flags, kind(ir.Undefined))
-            builder.store(builder.bitcast(kept, _VECTOR), address, align=1)
-        else:  # LLVM would go through the stack, and stall on reading the vector back
-            place = builder.bitcast(address, kind.element.as_pointer())
-            for lane in map(_HALF, range(kind.count)):
-                builder.store(builder.extract_element(numbers, lane), place)
-                place = builder.gep(place, [builder.zext(builder.extract_element(flags, lane), _WORD)])
+        features = context.codegen().magic_tuple()[-1]
+        write = _compress if "+avx512f" in features else _permute if "+avx2" in features else _write_each
+        write(builder, _address(context, builder, array, *args[:2]), builder.bitcast(args[2], kind), flags)
         return builder.ctpop(_as_word(builder, flags))
 
     return types.int64(array, types.int64, _lanes, _lanes), emit
+
+
+def _compress(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
+    """Without AVX-512, LLVM would do this through the stack, and stall on reading the vector back."""
+    kind = numbers.type
+    name = f"llvm.experimental.vector.compress.v{kind.count}{kind.element}"
+    kept = _call(builder, name, kind, numbers, flags, kind(ir.Undefined))
+    builder.store(builder.bitcast(kept, _VECTOR), address, align=1)
+
+
+def _permute(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
+    """Each half of the vector, in the order that a table gives for its flags."""
+    lanes, eight = numbers.type.count // 2, ir.VectorType(_HALF, 8)
+    orders = (
+        sorted(range(8), key=lambda place: not bits >> place * lanes // 8 & 1)  # noqa: B023
+        for bits in range(1 << lanes)
+    )
+    table = cgutils.global_constant(
+        builder, builder.module.get_unique_name("orders"), ir.ArrayType(eight, 1 << lanes)(list(map(eight, orders)))
+    )
+    place, numbers = builder.bitcast(address, numbers.type.element.as_pointer()), builder.bitcast(numbers, _HALVES)
+    for half in range(2):
+        bits = builder.and_(builder.lshr(_as_word(builder, flags), _WORD(half * lanes)), _WORD((1 << lanes) - 1))
+        some = builder.shuffle_vector(numbers, numbers, eight(list(range(8 * half, 8 * half + 8))))
+        kept = _call(builder, "llvm.x86.avx2.permd", eight, some, builder.load(builder.gep(table, [_WORD(0), bits])))
+        builder.store(kept, builder.bitcast(place, eight.as_pointer()), align=1)
+        place = builder.gep(place, [builder.ctpop(bits)])
+
+
+def _write_each(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
+    place = builder.bitcast(address, numbers.type.element.as_pointer())
+    for lane in map(_HALF, range(numbers.type.count)):
+        builder.store(builder.extract_element(numbers, lane), place)
+        place = builder.gep(place, [builder.zext(builder.extract_element(flags, lane), _WORD)])
 
 
 @_instruction
@@ -149,6 +171,31 @@ def total(_: Any, vector: Any) -> Any:
     return types.int64(_lanes), lambda _, builder, __, args: _call(
         builder, "llvm.vector.reduce.add.v8i64", _WORD, args[0]
     )
+
+
+@_instruction
+def pair_sums(_: Any, first: Any, second: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        sides = (ir.VectorType(_HALF, LANES)(list(range(side, 2 * LANES, 2))) for side in range(2))
+        return builder.add(*(builder.shuffle_vector(*args, side) for side in sides))
+
+    return _lanes(_lanes, _lanes), emit
+
+
+@_instruction
+def at_least(_: Any, vector: Any, limit: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.sext(builder.icmp_signed(">=", args[0], _broadcast(builder, args[1], LANES)), _VECTOR)
+
+    return _lanes(_lanes, types.int64), emit
+
+
+@_instruction
+def bits_of(_: Any, vector: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return _as_word(builder, builder.icmp_unsigned("!=", args[0], _VECTOR(None)))
+
+    return types.int64(_lanes), emit
 
 
 @_instruction

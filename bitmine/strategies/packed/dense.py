@@ -6,18 +6,30 @@ from typing import Any
 
 from bitmine.arrays import Array
 from bitmine.compiled import step
-from bitmine.compiled.lanes import LANES, lowest_bit, select
+from bitmine.compiled.lanes import (
+    LANES,
+    Lanes,
+    at_least,
+    bits_of,
+    load,
+    lowest_bit,
+    popcount,
+    select,
+    splat,
+    store,
+    store_some,
+    total,
+)
 from bitmine.search.goal import FREQUENT, MAXIMAL
-from bitmine.strategies.packed.matrix import Matrix, count_pair, intersect, matrix_of, weight_of
+from bitmine.strategies.packed.matrix import Matrix, count_entries, intersect, matrix_of, weight_of
 from bitmine.strategies.packed.space import (
-    COLUMN,
     IN_PIVOT,
     Space,
     absorber,
     count_of,
-    entry,
     is_new_customer,
     item_of,
+    recounted,
     set_absorbed,
 )
 
@@ -33,8 +45,8 @@ def enter(space: Space, table: Any, node: Any, chosen: Array) -> None:
     for at in range(len(chosen)):
         intersect(matrix, node.mask, (chosen[at], chosen[at]), node.mask)
     node.count = weight_of(matrix, node.mask)
-    for at in range(node.first, node.end):
-        entries[at] = entry(entries[at], count_pair(matrix, node.mask, (entries[at], entries[at]))[0])
+    for at in range(node.first, node.end, LANES):
+        store(entries, at, recounted(entries, at, count_entries(matrix, node.mask, entries, at, node.end)))
     _account(space, matrix, node.end)
 
 
@@ -47,26 +59,34 @@ def combine(space: Space, rules: Any, table: Any, node: Any, branch: int, child:
     child.words_top = mask + max(matrix.width, LANES)
     intersect(matrix, node.mask, (branch, branch), mask)
     child.first = child.cursor = end = node.end + node.cursor - node.first + 1
-    min_count, optional, missing = rules.min_count, rules.target == FREQUENT, 0
-    into, length, most = absorber(space, optional, child)
-    at, last, items = node.cursor + 1, node.end - 1, table.items
-    while at <= last:  # no branch on a count, which nothing could predict
-        pair = entries[at], entries[min(at + 1, last)]
-        counts = count_pair(matrix, mask, pair)
-        for side in range(2):
-            other, count = pair[side], select(at + side <= last, counts[side], 0)
-            absorbed = (count == full) & (length < most)
-            into[length], entries[end] = item_of(space, items, other), entry(other & COLUMN, count)
-            length += absorbed
-            end += (count >= min_count) ^ absorbed
-            missing += select(count >= min_count, full - count, 0)
-        at += 2
-    child.end, child.missing = end, missing
-    set_absorbed(optional, child, length)
+    min_count, at, kept = rules.min_count, node.cursor + 1, splat(0)
+    while at < node.end:
+        counts = count_entries(matrix, mask, entries, at, node.end)
+        open_ = at_least(counts, min_count) ^ _absorb(space, rules, table, child, at, at_least(counts, full))
+        end += store_some(entries, end, recounted(entries, at, counts), open_)
+        at, kept = at + LANES, kept + (counts & open_)
+    child.end = end
+    child.missing = missing = full * (end - child.cursor) - total(kept)
     _account(space, matrix, node.end - node.cursor)
     # Diffsets overlap, so the candidates may be frequent together even if the sizes add up to more than the slack.
     if rules.target == MAXIMAL and end > child.cursor and missing <= 2 * (full - min_count):
         _try_whole(space, matrix, table, child, min_count)
+
+
+@step
+def _absorb(space: Space, rules: Any, table: Any, child: Any, at: int, everywhere: Lanes) -> Lanes:
+    """Take in those of a vector of entries that are in all the child's baskets, if they fit. Returns which."""
+    optional, lanes = rules.target == FREQUENT, bits_of(everywhere)
+    if not lanes:
+        return everywhere
+    into, length, most = absorber(space, optional, child)
+    if length + popcount(lanes) > most:
+        return splat(0)
+    while lanes:
+        into[length] = item_of(space, table.items, space.entries[at + lowest_bit(lanes)])
+        lanes, length = lanes & lanes - 1, length + 1
+    set_absorbed(optional, child, length)
+    return everywhere
 
 
 @step
@@ -89,20 +109,27 @@ def _try_whole(space: Space, matrix: Matrix, table: Any, child: Any, min_count: 
 def exclude(space: Space, rules: Any, table: Any, node: Any, child: Any) -> bool:
     """Keep the node's excluded items that are frequent with the child. False if one rules the child out."""
     matrix, entries = matrix_of(space.words, table), space.entries
-    min_count, mask, first = rules.min_count, child.mask, child.first
+    min_count, leaf = rules.min_count, child.cursor == child.end
     # Any frequent extension spoils a maximal leaf. Otherwise only one that is in every basket does.
-    spoiling = min_count if rules.target == MAXIMAL and child.cursor == child.end else child.count
-    at, last, most = node.cursor, node.first, 0
-    while at > last and most < spoiling:  # the latest are the commonest, so the likeliest to spoil
-        pair = entries[at - 1], entries[max(at - 2, last)]
-        counts = count_pair(matrix, mask, pair)
-        for side in range(2):
-            entries[first - 1] = entry(pair[side] & COLUMN, counts[side])
-            first -= (counts[side] >= min_count) & (at - side > last)
-        at, most = at - 2, max(counts[0], counts[1])
-    child.first = first
-    _account(space, matrix, node.cursor - max(at, last))
-    return most < spoiling
+    spoiling = min_count if rules.target == MAXIMAL and leaf else child.count
+    at, spoilt = node.cursor, 0
+    while at > node.first and not spoilt:  # the latest are the commonest, so the likeliest to spoil
+        at, end = max(at - LANES, node.first), at
+        counts = count_entries(matrix, child.mask, entries, at, end)
+        spoilt = bits_of(at_least(counts, spoiling))
+        if not leaf:
+            child.first = _prepend(entries, child.first, recounted(entries, at, counts), at_least(counts, min_count))
+    _account(space, matrix, node.cursor - at)
+    return not spoilt
+
+
+@step
+def _prepend(entries: Array, first: int, more: Lanes, wanted: Lanes) -> int:
+    """Write the wanted entries just before `first`, and return where they begin."""
+    following, start = load(entries, first), first - popcount(bits_of(wanted))
+    store_some(entries, start, more, wanted)
+    store(entries, first, following)
+    return start
 
 
 @step

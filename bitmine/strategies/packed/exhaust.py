@@ -67,7 +67,7 @@ def _keep_maximal(space: Space, rules: Any, node: Any, table: Any, found: int) -
     matrix, entries, subsets = matrix_of(space.words, table), space.entries, space.lattice.subsets
     leaf, kept = space.nodes[space.run[0].depth + 1], 0
     leaf.mask = mask = node.words_top
-    leaf.cursor = leaf.end = node.end + node.cursor - node.first + 1
+    leaf.cursor = leaf.end
     for at in range(found):
         rest = subsets[kept] = subsets[at]
         rows, candidates = node.mask, node.cursor
@@ -76,6 +76,5 @@ def _keep_maximal(space: Space, rules: Any, node: Any, table: Any, found: int) -
             other, rest = select(rest != 0, lowest_bit(rest), one), rest & rest - 1
             intersect(matrix, rows, (entries[candidates + one], entries[candidates + other]), mask)
             rows = mask
-        leaf.first = leaf.cursor
         kept += exclude(space, rules, table, node, leaf)
     return kept

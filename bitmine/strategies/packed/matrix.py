@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bitmine.arrays import Array
 from bitmine.compiled import step
-from bitmine.compiled.lanes import LANES, Lanes, load, popcount, splat, store, total
+from bitmine.compiled.lanes import LANES, Lanes, at_least, load, pair_sums, popcount, splat, store, total, with_lane
 from bitmine.strategies.packed.space import COLUMN
 
-Pair = tuple[int, int]  # columns go two at a time, and an odd one goes with itself
+_FALLING = -np.arange(LANES)
 
 
 class Matrix(NamedTuple):
@@ -45,31 +47,50 @@ def weights(matrix: Matrix, rows: Lanes, at: int) -> Lanes:
 
 
 @step
-def count_pair(matrix: Matrix, mask: int, entries: Pair) -> Pair:
-    """The weight of the mask's rows in each of two columns, which share the loads and the sum across lanes."""
-    return _weigh(matrix, mask, column_of(matrix, entries[0]), column_of(matrix, entries[1]))
+def count_entries(matrix: Matrix, mask: int, entries: Array, at: int, end: int) -> Lanes:
+    """The weight of the mask's rows in the columns of a vector of entries. From `end` on it is zero."""
+    if matrix.width == 1:
+        columns = splat(0)
+        for lane in range(LANES):
+            columns = with_lane(columns, lane, matrix.words[matrix.first + (entries[min(at + lane, end - 1)] & COLUMN)])
+        counts = popcount(columns & splat(matrix.words[mask]))
+    else:
+        first = _weigh_four(matrix, mask, entries, at, end)
+        second = _weigh_four(matrix, mask, entries, at + 4, end) if at + 4 < end else first
+        counts = pair_sums(first, second) + splat(matrix.base)
+    return counts & at_least(load(_FALLING, 0), at - end + 1)
+
+
+@step
+def _weigh_four(matrix: Matrix, mask: int, entries: Array, at: int, end: int) -> Lanes:
+    """Each count in two parts, side by side."""
+    first = _weigh_two(matrix, mask, entries, at, end)
+    return pair_sums(first, _weigh_two(matrix, mask, entries, at + 2, end) if at + 2 < end else first)
+
+
+@step
+def _weigh_two(matrix: Matrix, mask: int, entries: Array, at: int, end: int) -> Lanes:
+    """Each count in four parts. The columns share the loads of the mask and its weights."""
+    words, left, right = matrix.words, column_of(matrix, entries[at]), column_of(matrix, entries[min(at + 1, end - 1)])
+    lefts = rights = splat(0)
+    word = 0
+    while True:
+        rows = load(words, mask + word)
+        lefts = lefts + weights(matrix, rows & load(words, left + word), word)
+        rights = rights + weights(matrix, rows & load(words, right + word), word)
+        word += LANES
+        if word == matrix.width:
+            return pair_sums(lefts, rights)
 
 
 @step
 def weight_of(matrix: Matrix, mask: int) -> int:
-    return _weigh(matrix, mask, mask, mask)[0]
-
-
-@step
-def _weigh(matrix: Matrix, mask: int, left: int, right: int) -> Pair:
-    words = matrix.words
     if matrix.width == 1:
-        return popcount(words[mask] & words[left]), popcount(words[mask] & words[right])
-    lefts = rights = splat(0)
-    at = 0
-    while True:
-        rows = load(words, mask + at)
-        lefts = lefts + weights(matrix, rows & load(words, left + at), at)
-        rights = rights + weights(matrix, rows & load(words, right + at), at)
-        at += LANES
-        if at == matrix.width:
-            both = total(lefts | rights << splat(32))
-            return matrix.base + (both & 0xFFFFFFFF), matrix.base + (both >> 32)
+        return popcount(matrix.words[mask])
+    weight = splat(0)
+    for word in range(0, matrix.width, LANES):
+        weight = weight + weights(matrix, load(matrix.words, mask + word), word)
+    return matrix.base + total(weight)
 
 
 @step
@@ -82,7 +103,8 @@ def rows_in(matrix: Matrix, mask: int) -> int:
 
 
 @step
-def intersect(matrix: Matrix, mask: int, entries: Pair, out: int) -> None:
+def intersect(matrix: Matrix, mask: int, entries: tuple[int, int], out: int) -> None:
+    """Columns go two at a time, and an odd one goes with itself."""
     words, left, right = matrix.words, column_of(matrix, entries[0]), column_of(matrix, entries[1])
     if matrix.width == 1:
         words[out] = words[mask] & words[left] & words[right]

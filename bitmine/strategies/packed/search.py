@@ -110,7 +110,7 @@ def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> 
         column = table.heads + node.cursor - node.first
         rows = heads[column + 1] - heads[column]
         cells += min(table.size, rows * table.longest) + 3 * rows + 2 + STRIDE
-    entries = node.end + 2 * columns + 6
+    entries = node.end + 2 * columns + 2 * LANES
     if (
         has_room_for(space, 1 << MAX_SPARES * (rules.target == FREQUENT), len(space.nodes))
         and words <= len(space.words)

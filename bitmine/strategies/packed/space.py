@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from bitmine.arrays import Array
 from bitmine.compiled import record, step
+from bitmine.compiled.lanes import Lanes, load, splat
 from bitmine.search.rows import Tallies
 
 NODE = record(
@@ -89,6 +90,12 @@ class Space(NamedTuple):
 @step
 def entry(column: int, count: int) -> int:
     return count << 31 | column
+
+
+@step
+def recounted(entries: Array, at: int, counts: Lanes) -> Lanes:
+    """A vector of entries with new counts, and outside any pivot."""
+    return counts << splat(31) | load(entries, at) & splat(COLUMN)
 
 
 @step

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bitmine.arrays import Array
 from bitmine.compiled import step
-from bitmine.compiled.lanes import LANES, load, load_spaced, splat, store
+from bitmine.compiled.lanes import LANES, Lanes, load, splat, store, with_lane
 
 TILE = 64 * LANES  # words, and rows
 
@@ -39,10 +39,19 @@ def to_columns(words: Array, tile: int, columns: int, rows: int) -> None:
     for vector in range(span):
         squares, bit = splat(0), vector
         while bit < 64:
-            squares = squares | (load_spaced(words, rows + bit, 64) & keep) << splat(bit - vector)
+            squares = squares | (_load_spaced(words, rows + bit) & keep) << splat(bit - vector)
             bit += span
         store(words, tile + LANES * vector, squares)
     transpose(words, tile, span)
+
+
+@step
+def _load_spaced(words: Array, row: int) -> Lanes:
+    """A row and every 64th after it, which have the same bit in a column's words."""
+    rows = splat(0)
+    for lane in range(LANES):
+        rows = with_lane(rows, lane, words[row + 64 * lane])
+    return rows
 
 
 @step
