@@ -129,7 +129,7 @@ def _permute(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
     """Each half of the vector, in the order that a table gives for its flags."""
     lanes, eight = numbers.type.count // 2, ir.VectorType(_HALF, 8)
     orders = (
-        sorted(range(8), key=lambda place: not bits >> place * lanes // 8 & 1)  # noqa: B023
+        sorted(range(8), key=lambda place: not bits >> place * lanes // 8 & 1)
         for bits in range(1 << lanes)
     )
     table = cgutils.global_constant(

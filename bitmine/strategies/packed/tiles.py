@@ -57,15 +57,21 @@ def _load_spaced(words: Array, row: int) -> Lanes:
 @step
 def transpose(words: Array, tile: int, span: int) -> None:
     """Transpose each square of `span` by `span` bits, by swapping ever smaller squares."""
-    size, keep = 32, 0xFFFFFFFF
-    while size:
-        shift, mask = splat(size), splat(keep)
-        for pair in range(span >> 1 if size < span else 0):
-            upper = tile + LANES * (pair + (pair & -size))
-            lower = upper + LANES * size
-            above, below = load(words, upper), load(words, lower)
-            swapped = ((above >> shift) ^ below) & mask
-            store(words, upper, above ^ (swapped << shift))
-            store(words, lower, below ^ swapped)
-        size >>= 1
-        keep ^= keep << size
+    _swap_squares(words, tile, span, 32, 0x00000000FFFFFFFF)
+    _swap_squares(words, tile, span, 16, 0x0000FFFF0000FFFF)
+    _swap_squares(words, tile, span, 8, 0x00FF00FF00FF00FF)
+    _swap_squares(words, tile, span, 4, 0x0F0F0F0F0F0F0F0F)
+    _swap_squares(words, tile, span, 2, 0x3333333333333333)
+    _swap_squares(words, tile, span, 1, 0x5555555555555555)
+
+
+@step
+def _swap_squares(words: Array, tile: int, span: int, size: int, keep: int) -> None:
+    shift, mask = splat(size), splat(keep)
+    for pair in range(span >> 1 if size < span else 0):
+        upper = tile + LANES * (pair + (pair & -size))
+        lower = upper + LANES * size
+        above, below = load(words, upper), load(words, lower)
+        swapped = ((above >> shift) ^ below) & mask
+        store(words, upper, above ^ (swapped << shift))
+        store(words, lower, below ^ swapped)
