@@ -37,11 +37,11 @@ def kernel(function: Function) -> Function:
     def call(*arguments: Any) -> int:
         frame = array("q", (0, 0))
         signature = _flatten(arguments, frame)
-        if signature not in entries:
+        if not (entry := entries.get(signature)):
             with _loading, off_the_clock():
-                entries[signature] = entries.get(signature) or _load(function, signature, arguments)
+                entry = entries[signature] = entries.get(signature) or _load(function, signature, arguments)
         address, _ = frame.buffer_info()
-        if entries[signature](address, address + 8, address + 16):
+        if entry(address, address + 8, address + 16):
             raise IndexError(f"the kernel {function.__name__} went out of bounds")
         return frame[0]
 
@@ -65,17 +65,21 @@ def record(*fields: str) -> np.dtype[np.void]:
     return np.dtype([(field, np.int64) for field in fields])
 
 
-def _flatten(value: Any, frame: array[int]) -> Hashable:
-    """Add a value's words to `frame`, as `backend.arguments` reads them, and return its type."""
-    if isinstance(value, np.ndarray):
-        if not value.flags.c_contiguous:
-            raise TypeError("kernels take contiguous arrays")
-        frame.append(id(value))
-        return value.dtype, value.ndim
-    if isinstance(value, tuple):
-        return getattr(value, "_fields", ()), *[_flatten(part, frame) for part in value]
-    frame.append(value)
-    return None
+def _flatten(values: tuple[Any, ...], frame: array[int]) -> Hashable:
+    """Add the values' words to `frame`, as `backend.arguments` reads them, and return their types."""
+    types: list[Hashable] = [getattr(values, "_fields", ())]
+    for value in values:
+        if isinstance(value, np.ndarray):
+            if not value.flags.c_contiguous:
+                raise TypeError("kernels take contiguous arrays")
+            frame.append(id(value))
+            types += value.dtype, value.ndim
+        elif isinstance(value, tuple):
+            types.append(_flatten(value, frame))
+        else:
+            frame.append(value)
+            types.append(None)
+    return tuple(types)
 
 
 def _load(function: Callable[..., Any], signature: Hashable, arguments: tuple[Any, ...]) -> Any:

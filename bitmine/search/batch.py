@@ -73,7 +73,7 @@ class Batch:
 
 
 NO_SETS = Batch.of([], [])
-SMALL_PILE = 1 << 22  # bytes
+SMALL_PILE = 1 << 23  # bytes; up to here the allocator has used memory to give, which is faster than fresh
 FIRST_ROOM = 1 << 25  # untouched memory is free, and NumPy asks for huge pages for this much
 
 

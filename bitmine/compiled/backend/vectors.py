@@ -128,10 +128,7 @@ def _compress(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
 def _permute(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
     """Each half of the vector, in the order that a table gives for its flags."""
     lanes, eight = numbers.type.count // 2, ir.VectorType(_HALF, 8)
-    orders = (
-        sorted(range(8), key=lambda place: not bits >> place * lanes // 8 & 1)
-        for bits in range(1 << lanes)
-    )
+    orders = (sorted(range(8), key=lambda place: not bits >> place * lanes // 8 & 1) for bits in range(1 << lanes))
     table = cgutils.global_constant(
         builder, builder.module.get_unique_name("orders"), ir.ArrayType(eight, 1 << lanes)(list(map(eight, orders)))
     )
