@@ -62,9 +62,9 @@ def combine(space: Space, rules: Any, table: Any, node: Any, branch: int, child:
     min_count, at, kept = rules.min_count, node.cursor + 1, splat(0)
     while at < node.end:
         counts = count_entries(matrix, mask, entries, at, node.end)
-        open_ = at_least(counts, min_count) ^ _absorb(space, rules, table, child, at, at_least(counts, full))
-        end += store_some(entries, end, recounted(entries, at, counts), open_)
-        at, kept = at + LANES, kept + (counts & open_)
+        still_open = at_least(counts, min_count) ^ _absorb(space, rules, table, child, at, at_least(counts, full))
+        end += store_some(entries, end, recounted(entries, at, counts), still_open)
+        at, kept = at + LANES, kept + (counts & still_open)
     child.end = end
     child.missing = missing = full * (end - child.cursor) - total(kept)
     _account(space, matrix, node.end - node.cursor)

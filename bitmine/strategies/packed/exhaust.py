@@ -42,9 +42,10 @@ def exhaust(space: Space, rules: Any, node: Any, table: Any) -> bool:
         _take_pivot(space, node, found)
         run.checks += found
         found = _keep_maximal(space, rules, node, table, found) if node.first < node.cursor else found
-    for at in range(candidates):
-        space.chosen[node.length + at] = item_of(space, table.items, space.entries[node.cursor + at])
-    report_subsets(space, rules, node, candidates, found)
+    if found:
+        for at in range(candidates):
+            space.chosen[node.length + at] = item_of(space, table.items, space.entries[node.cursor + at])
+        report_subsets(space, rules, node, candidates, found)
     node.cursor = node.end
     return True
 

@@ -11,7 +11,7 @@ from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, Lanes, at_least, load, pair_sums, popcount, splat, store, total, with_lane
 from bitmine.strategies.packed.space import COLUMN
 
-_FALLING = -np.arange(LANES)
+_FALLING = -np.arange(LANES)  # compared with a number, it picks out the first lanes
 
 
 class Matrix(NamedTuple):

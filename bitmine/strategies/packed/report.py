@@ -23,21 +23,27 @@ def has_room_for(space: Space, sets: int, length: int) -> bool:
 
 @step
 def report(space: Space, goal: Goal, node: Any) -> None:
-    rules, run, chosen, length = goal.rules[0], space.run[0], space.chosen, node.length
-    if node.spares:
-        space.lattice.subsets[0], space.lattice.counts[0] = 0, node.count
-        report_subsets(space, rules, node, 0, 1)
-        return
-    if length < rules.min_len:
+    rules = goal.rules[0]
+    if node.length + node.spares < rules.min_len:
         return
     if rules.ranked:
-        run.scored += 1
-        if not ranks(goal, chosen, length, node.count):
+        space.run[0].scored += 1
+        if not ranks(goal, space.chosen, node.length, node.count):
             return
+    if node.spares:
+        space.lattice.subsets[0], space.lattice.counts[0] = 0, node.count  # the lattice of no candidates
+        report_subsets(space, rules, node, 0, 1)
+    else:
+        _write_sorted(space, node.length, node.count)
+
+
+@step
+def _write_sorted(space: Space, length: int, count: int) -> None:
+    run, chosen, members = space.run[0], space.chosen, space.members
     start, first, second = run.members, load(chosen, 0), load(chosen, HALF_LANES)
     for at in range(length):
-        space.members[start + _place(chosen[at], first, second, chosen, length)] = chosen[at]
-    space.lengths[run.sets], space.counts[run.sets] = length, node.count
+        members[start + _place(chosen[at], first, second, chosen, length)] = chosen[at]
+    space.lengths[run.sets], space.counts[run.sets] = length, count
     run.sets += 1
     run.members += length
     run.work += 10 + length
@@ -46,21 +52,29 @@ def report(space: Space, goal: Goal, node: Any) -> None:
 @step
 def report_subsets(space: Space, rules: Any, node: Any, candidates: int, found: int) -> None:
     """The node's set with each of the lattice's subsets of the items that follow it, and with any of its spares."""
-    run, lattice = space.run[0], space.lattice
-    size = _line_up(space, node, candidates) if found else 0
+    run, lattice, size = space.run[0], space.lattice, _line_up(space, node, candidates)
     sets, end, shortest, longest = run.sets, run.members, rules.min_len, rules.max_len
-    for spares in range(1 << node.spares):
-        for place in range(found):
-            subset = lattice.subsets[place]
-            wanted, length = splat((subset | spares << candidates | ALWAYS) * 0x1_0000_0001), 0
-            for at in range(0, size, HALF_LANES):
-                held = load(space.lineup_bits, at) & wanted
-                length += store_some(space.members, end + length, load(space.lineup, at), held)
-            space.lengths[sets], space.counts[sets] = length, lattice.counts[subset]
+    spares, last, most = 0, 1 << node.spares, longest - node.length
+    while spares < last:
+        for at in range(found):
+            length = _write_subset(space, lattice.subsets[at] | spares << candidates, size, end)
+            space.lengths[sets], space.counts[sets] = length, lattice.counts[lattice.subsets[at]]
             fits = (length >= shortest) & (length <= longest)
             sets, end = sets + fits, end + length * fits
-    run.work += 10 * (sets - run.sets) + end - run.members
+        run.work += found * (10 + size)
+        spares += 1
+        while spares < last and popcount(spares) > most:
+            spares += spares & -spares  # past all that begin with these
     run.sets, run.members = sets, end
+
+
+@step
+def _write_subset(space: Space, subset: int, size: int, start: int) -> int:
+    """Of the items lined up. Returns its length."""
+    wanted, end = splat((subset | ALWAYS) << 32 | subset | ALWAYS), start
+    for at in range(0, size, HALF_LANES):
+        end += store_some(space.members, end, load(space.lineup, at), load(space.lineup_bits, at) & wanted)
+    return end - start
 
 
 @step
