@@ -16,16 +16,22 @@ from bitmine.strategies.packed.space import IN_PIVOT, LATTICE_COLUMNS, Space, it
 
 @step
 def is_due(rules: Any, node: Any, table: Any) -> bool:
-    """Whether a new node's lattice is likely to cost less than its subtree, as measured."""
+    """Whether the lattice is likely to cost less than the node's remaining branches, as measured."""
     candidates = node.end - node.cursor
-    if not FEWEST_COLUMNS <= candidates <= LATTICE_COLUMNS - node.spares or node.branched:
+    if not FEWEST_COLUMNS <= candidates <= LATTICE_COLUMNS - node.spares:
         return False
     if rules.target == CLOSED or rules.ranked or rules.min_customers or node.length + candidates > rules.max_len:
         return False
-    # A few branches settle a node whose candidates are almost frequent together.
-    if rules.target == MAXIMAL and 0 < 2 * node.missing < 3 * (node.count - rules.min_count):
+    narrow = LANES <= table.width <= 2 << (candidates >> 1)
+    return narrow and (rules.target != MAXIMAL or _has_many_branches(rules, node))
+
+
+@step
+def _has_many_branches(rules: Any, node: Any) -> bool:
+    """A few settle a node whose candidates are almost frequent together, or mostly in its pivot."""
+    if 0 < 2 * node.missing < 3 * (node.count - rules.min_count):
         return False
-    return LANES <= table.width <= 2 << (candidates >> 1)
+    return node.end - node.cursor - node.pivot >= 2
 
 
 @step
@@ -52,14 +58,16 @@ def exhaust(space: Space, rules: Any, node: Any, table: Any) -> bool:
 
 @step
 def _take_pivot(space: Space, node: Any, found: int) -> None:
-    """The longest subset, for the node's parent to learn."""
+    """The longest subset, if it beats the pivot, for the node's parent to learn."""
     longest = 0
     for at in range(found):
         subset = space.lattice.subsets[at]
         longest = max(longest, popcount(subset) << LATTICE_COLUMNS | subset)
-    node.pivot = longest >> LATTICE_COLUMNS
-    for at in range(node.end - node.cursor):
-        space.entries[node.cursor + at] |= (longest >> at & 1) * IN_PIVOT
+    if longest >> LATTICE_COLUMNS > node.pivot:
+        node.pivot = longest >> LATTICE_COLUMNS
+        for at in range(node.fresh, node.end):
+            held = at >= node.cursor and longest >> at - node.cursor & 1
+            space.entries[at] = space.entries[at] & ~IN_PIVOT | held * IN_PIVOT
 
 
 @step

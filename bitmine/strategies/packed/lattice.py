@@ -61,12 +61,14 @@ def count_subsets(lattice: Lattice, matrix: Matrix, mask: int, entries: Array) -
 def _read_rows(tile: Array, matrix: Matrix, mask: int, entries: Array, word: int) -> int:
     """Transpose 512 rows. Those with every column would queue at one tally, so return their weight instead."""
     rows = full = load(matrix.words, mask + word)
-    for at in range(len(entries)):
-        full = full & load(matrix.words, column_of(matrix, entries[at]) + word)
     for at in range(SPAN):
         store(tile, LANES * at, splat(0))
     for at in range(len(entries)):
-        store(tile, LANES * at, (rows ^ full) & load(matrix.words, column_of(matrix, entries[at]) + word))
+        column = load(matrix.words, column_of(matrix, entries[at]) + word)
+        store(tile, LANES * at, column)
+        full = full & column
+    for at in range(SPAN):
+        store(tile, LANES * at, load(tile, LANES * at) & (rows ^ full))
     transpose(tile, 0, SPAN)
     return total(weights(matrix, full, word))
 
@@ -118,12 +120,12 @@ def _add_two_columns(counts: Array, at: int, bit: int) -> None:
 @step
 def list_frequent(lattice: Lattice, columns: int, min_count: int, only_maximal: bool) -> int:
     """Write out such subsets, but for the empty one, and return how many."""
-    found = 0
-    for word in range((1 << columns - FEWEST_COLUMNS) - 1, -1, -1):  # supersets first
+    found, last = 0, (1 << columns - FEWEST_COLUMNS) - 1
+    for word in range(last, -1, -1):  # supersets first
         frequent = -1
         for part in range(0, 64, HALF_LANES):
             frequent ^= halves_below(load(lattice.counts, 64 * word + part), min_count) << part
-        wanted = frequent & ~(_covered(lattice.frequent, word, frequent, columns) if only_maximal else word == 0)
+        wanted = frequent & ~(_covered(lattice.frequent, word, frequent, last) if only_maximal else word == 0)
         while wanted:
             lattice.subsets[found] = 64 * word + lowest_bit(wanted)
             wanted, found = wanted & wanted - 1, found + 1
@@ -131,12 +133,12 @@ def list_frequent(lattice: Lattice, columns: int, min_count: int, only_maximal: 
 
 
 @step
-def _covered(words: Array, word: int, frequent: int, columns: int) -> int:
+def _covered(words: Array, word: int, frequent: int, last: int) -> int:
     """Which of a word's 64 subsets are still frequent with one more column. Later words are known already."""
     covered = words[word] = 0
     for column in range(FEWEST_COLUMNS):
         covered |= frequent >> (1 << column) & LACKING[column]
-    for column in range(columns - FEWEST_COLUMNS):
-        covered |= words[word | 1 << column]
+    for column in range(LATTICE_COLUMNS - FEWEST_COLUMNS):  # a column that isn't there leads back to this word
+        covered |= words[(word | 1 << column) & last]
     words[word] = frequent
     return covered
