@@ -8,6 +8,8 @@ from llvmlite import ir as llvm
 from numba.core import codegen, compiler, ir, lowering, typed_passes, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
+LARGE_STEP = 30_000  # bytes of bitcode; a larger step is mostly made of others, which are tidy already
+
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class UnsignedIndices(FunctionPass):
@@ -58,8 +60,9 @@ class _Inlined(codegen.JITCodeLibrary):
         pass
 
     def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager(opt=1, loop_vectorize=False, cost="cheap")
-        passes.run(self._final_module, builder)
+        if len(self._final_module.as_bitcode()) < LARGE_STEP:
+            passes, builder = self._codegen._module_pass_manager(opt=1, loop_vectorize=False, cost="cheap")
+            passes.run(self._final_module, builder)
         self._shared_module = self._final_module.clone()  # which callers link
         for module, linkage in ((self._shared_module, "linkonce_odr"), (self._final_module, "available_externally")):
             for function in (function for function in module.functions if not function.is_declaration):
