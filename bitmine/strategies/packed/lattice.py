@@ -25,12 +25,10 @@ from bitmine.compiled.lanes import (
 )
 from bitmine.strategies.packed.matrix import Matrix, column_of, weights
 from bitmine.strategies.packed.space import LATTICE_COLUMNS, Lattice
-from bitmine.strategies.packed.tiles import TILE, transpose
+from bitmine.strategies.packed.tiles import LACKING, TILE, transpose
 
 FEWEST_COLUMNS = 6  # their subsets fill a word
 SPAN = 16  # the low bits of a listed row, which hold its subset
-# For each of the first columns, the subsets in a word that lack it.
-LACKING = tuple(sum(1 << subset for subset in range(64) if not subset >> bit & 1) for bit in range(FEWEST_COLUMNS))
 
 
 def new_lattice() -> Lattice:

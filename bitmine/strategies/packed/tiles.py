@@ -11,6 +11,8 @@ from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, Lanes, load, splat, store, with_lane
 
 TILE = 64 * LANES  # words, and rows
+# For each bit of a place in a word, the places that lack it: 0x5555..., 0x3333... and so on.
+LACKING = tuple(sum(1 << place for place in range(64) if not place >> bit & 1) for bit in range(6))
 
 
 @step
@@ -57,12 +59,13 @@ def _load_spaced(words: Array, row: int) -> Lanes:
 @step
 def transpose(words: Array, tile: int, span: int) -> None:
     """Transpose each square of `span` by `span` bits, by swapping ever smaller squares."""
-    _swap_squares(words, tile, span, 32, 0x00000000FFFFFFFF)
-    _swap_squares(words, tile, span, 16, 0x0000FFFF0000FFFF)
-    _swap_squares(words, tile, span, 8, 0x00FF00FF00FF00FF)
-    _swap_squares(words, tile, span, 4, 0x0F0F0F0F0F0F0F0F)
-    _swap_squares(words, tile, span, 2, 0x3333333333333333)
-    _swap_squares(words, tile, span, 1, 0x5555555555555555)
+    # LLVM would not unroll a loop here, and the constants are worth it.
+    _swap_squares(words, tile, span, 32, LACKING[5])
+    _swap_squares(words, tile, span, 16, LACKING[4])
+    _swap_squares(words, tile, span, 8, LACKING[3])
+    _swap_squares(words, tile, span, 4, LACKING[2])
+    _swap_squares(words, tile, span, 2, LACKING[1])
+    _swap_squares(words, tile, span, 1, LACKING[0])
 
 
 @step
