@@ -32,7 +32,7 @@ def client():
 
 @pytest.fixture(scope="module")
 def made():
-    return bitmine.generate("symmetric", baskets=4000)
+    return bitmine.generate("symmetric", baskets=100_000)
 
 
 def columns(found):

@@ -70,7 +70,7 @@ def use_every_instruction(words, out, halves):
     out[13] = kept = lanes.store_some(out, 14, left, right & lanes.splat(1))
     lanes.store(out, 14 + kept, left)
     lanes.store(out, 48, lanes.pair_sums(left, right) & lanes.at_least(left, words[3]))
-    out[56] = lanes.bits_of(right & lanes.splat(1))
+    out[56], out[57] = lanes.bits_of(right & lanes.splat(1)), lanes.largest(left)
     lanes.store(halves, lanes.store_some(halves, 0, left, right & lanes.splat(1 << 32 | 1)), lanes.superset_sums(left))
 
 
@@ -78,7 +78,7 @@ def test_instructions_do_what_their_python_says(monkeypatch, tmp_path):
     monkeypatch.setattr("bitmine.compiled.cache._folder", lambda: tmp_path)
     compiled = kernel(use_every_instruction)
     for words in np.random.default_rng(0).integers(-(2**63), 2**63, (50, 17)):
-        expected, found = np.zeros((2, 57), np.int64)
+        expected, found = np.zeros((2, 58), np.int64)
         use_every_instruction(words, expected, expected[32:].view(np.int32))
         compiled(words, found, found[32:].view(np.int32))
         assert found.tolist() == expected.tolist()

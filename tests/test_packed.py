@@ -87,6 +87,13 @@ def test_lattices_give_the_oracles_sets(target, seed, chances, size, support, li
     assert as_dict(found) == {items: n * copies for items, n in expected.items()}
 
 
+def test_the_largest_lattices_agree_with_genmax():
+    """Only hundreds of thousands of distinct rows repay one."""
+    store = bitmine.generate("symmetric", baskets=500_000, items=26).store
+    found = bitmine.maximal(store, min_support=0.5)
+    assert as_dict(found) == as_dict(bitmine.maximal(store, min_support=0.5, strategy="genmax"))
+
+
 def test_a_lattice_spares_the_search_its_counts():
     found = bitmine.frequent(random_baskets(0, 500, np.full(12, 0.8)), min_count=1)
     assert len(found) == 2**12 - 1

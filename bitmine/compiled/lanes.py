@@ -53,6 +53,10 @@ def total(lanes: Lanes) -> int:
     return int(lanes.view(np.int64).sum())
 
 
+def largest(lanes: Lanes) -> int:
+    return int(lanes.view(np.int64).max())
+
+
 def pair_sums(first: Lanes, second: Lanes) -> Lanes:
     """Of neighbouring words, through both vectors."""
     return np.concatenate([first, second]).reshape(LANES, 2).sum(axis=1)

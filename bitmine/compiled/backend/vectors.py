@@ -171,6 +171,13 @@ def total(_: Any, vector: Any) -> Any:
 
 
 @_instruction
+def largest(_: Any, vector: Any) -> Any:
+    return types.int64(_lanes), lambda _, builder, __, args: _call(
+        builder, "llvm.vector.reduce.smax.v8i64", _WORD, args[0]
+    )
+
+
+@_instruction
 def pair_sums(_: Any, first: Any, second: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         sides = (ir.VectorType(_HALF, LANES)(list(range(side, 2 * LANES, 2))) for side in range(2))

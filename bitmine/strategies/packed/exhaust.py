@@ -5,40 +5,37 @@ from __future__ import annotations
 from typing import Any
 
 from bitmine.compiled import step
-from bitmine.compiled.lanes import LANES, lowest_bit, popcount, select
+from bitmine.compiled.lanes import LANES, largest, lowest_bit, popcount, select
 from bitmine.search.goal import CLOSED, MAXIMAL
 from bitmine.strategies.packed.dense import exclude
 from bitmine.strategies.packed.lattice import FEWEST_COLUMNS, count_subsets, list_frequent
-from bitmine.strategies.packed.matrix import intersect, matrix_of
+from bitmine.strategies.packed.matrix import Matrix, count_entries, intersect, matrix_of
 from bitmine.strategies.packed.report import has_room_for, report_subsets
 from bitmine.strategies.packed.space import IN_PIVOT, LATTICE_COLUMNS, Space, item_of
+
+CACHED_SUBSETS = 4096  # their counts stay in the first cache
 
 
 @step
 def is_due(rules: Any, node: Any, table: Any) -> bool:
     """Whether the lattice is likely to cost less than the node's remaining branches, as measured."""
     candidates = node.end - node.cursor
-    if not FEWEST_COLUMNS <= candidates <= LATTICE_COLUMNS - node.spares:
+    if not FEWEST_COLUMNS <= candidates <= LATTICE_COLUMNS - node.spares or table.width < LANES:
         return False
     if rules.target == CLOSED or rules.ranked or rules.min_customers or node.length + candidates > rules.max_len:
         return False
-    narrow = LANES <= table.width <= 2 << (candidates >> 1)
-    return narrow and (rules.target != MAXIMAL or _has_many_branches(rules, node))
-
-
-@step
-def _has_many_branches(rules: Any, node: Any) -> bool:
-    """A few settle a node whose candidates are almost frequent together, or mostly in its pivot."""
-    if 0 < 2 * node.missing < 3 * (node.count - rules.min_count):
+    if candidates - node.pivot < 3:  # a branch or two settle it
         return False
-    return node.end - node.cursor - node.pivot >= 2
+    # Too few subsets don't repay the pass over the rows. Many do only if that pass is long too.
+    return min(8 * table.width, CACHED_SUBSETS) <= 1 << candidates <= CACHED_SUBSETS + 16 * table.width
 
 
 @step
 def exhaust(space: Space, rules: Any, node: Any, table: Any) -> bool:
     """Report all the sets under the node. False, with nothing changed, if they don't fit in the buffers."""
     run, candidates = space.run[0], node.end - node.cursor
-    count_subsets(space.lattice, matrix_of(space.words, table), node.mask, space.entries[node.cursor : node.end])
+    matrix = matrix_of(space.words, table)
+    count_subsets(space.lattice, matrix, node.mask, space.entries[node.cursor : node.end], node.words_top)
     found = list_frequent(space.lattice, candidates, rules.min_count, rules.target == MAXIMAL)
     if not has_room_for(space, found << node.spares, node.length + node.spares + candidates):
         return False
@@ -72,18 +69,35 @@ def _take_pivot(space: Space, node: Any, found: int) -> None:
 
 @step
 def _keep_maximal(space: Space, rules: Any, node: Any, table: Any, found: int) -> int:
-    """Test each subset against the excluded items, as a leaf of the node, and return how many pass."""
-    matrix, entries, subsets = matrix_of(space.words, table), space.entries, space.lattice.subsets
-    leaf, kept = space.nodes[space.run[0].depth + 1], 0
-    leaf.mask = mask = node.words_top
-    leaf.cursor = leaf.end
+    """Drop the subsets that are frequent with an excluded item, and return how many are left."""
+    matrix, subsets, kept = matrix_of(space.words, table), space.lattice.subsets, 0
+    leaf = space.nodes[space.run[0].depth + 1]
+    leaf.mask, leaf.cursor = node.words_top, leaf.end
+    doubtful = rules.min_count + _least_loss(space, matrix, node, leaf.mask)
     for at in range(found):
-        rest = subsets[kept] = subsets[at]
-        rows, candidates = node.mask, node.cursor
-        while rest:
-            one, rest = lowest_bit(rest), rest & rest - 1
-            other, rest = select(rest != 0, lowest_bit(rest), one), rest & rest - 1
-            intersect(matrix, rows, (entries[candidates + one], entries[candidates + other]), mask)
-            rows = mask
-        kept += exclude(space, rules, table, node, leaf)
+        subset = subsets[kept] = subsets[at]
+        if space.lattice.counts[subset] < doubtful:
+            kept += 1
+        else:
+            _mask_subset(space, matrix, node, subset, leaf.mask)
+            kept += exclude(space, rules, table, node, leaf)
     return kept
+
+
+@step
+def _least_loss(space: Space, matrix: Matrix, node: Any, full: int) -> int:
+    """What any subset's count must lose to any excluded item, since it includes the `full` rows."""
+    commonest = 0
+    for at in range(node.first, node.cursor, LANES):
+        commonest = max(commonest, largest(count_entries(matrix, full, space.entries, at, node.cursor)))
+    return space.lattice.counts[(1 << node.end - node.cursor) - 1] - commonest
+
+
+@step
+def _mask_subset(space: Space, matrix: Matrix, node: Any, subset: int, mask: int) -> None:
+    rows, entries, candidates = node.mask, space.entries, node.cursor
+    while subset:
+        one, subset = lowest_bit(subset), subset & subset - 1
+        other, subset = select(subset != 0, lowest_bit(subset), one), subset & subset - 1
+        intersect(matrix, rows, (entries[candidates + one], entries[candidates + other]), mask)
+        rows = mask

@@ -14,9 +14,11 @@ from bitmine.compiled.lanes import (
     HALF_LANES,
     LANES,
     Lanes,
+    at_least,
     halves_below,
     load,
     lowest_bit,
+    select,
     splat,
     store,
     store_some,
@@ -28,6 +30,7 @@ from bitmine.strategies.packed.space import LATTICE_COLUMNS, Lattice
 from bitmine.strategies.packed.tiles import LACKING, TILE, transpose
 
 FEWEST_COLUMNS = 6  # their subsets fill a word
+_PLACES = np.arange(LANES)
 SPAN = 16  # the low bits of a listed row, which hold its subset
 
 
@@ -35,7 +38,8 @@ def new_lattice() -> Lattice:
     size = 1 << LATTICE_COLUMNS
     return Lattice(
         counts=aligned(size, np.int32),
-        frequent=np.empty(size // 64, np.int64),
+        frequent=aligned(size // 64 + LANES, np.int64),
+        places=np.empty(size // 64 + LANES, np.int64),
         subsets=np.empty(size, np.int32),
         tile=aligned(SPAN * LANES, np.int64),
         rows=np.empty(TILE + HALF_LANES, np.int32),
@@ -43,21 +47,23 @@ def new_lattice() -> Lattice:
 
 
 @step
-def count_subsets(lattice: Lattice, matrix: Matrix, mask: int, entries: Array) -> None:
-    """Fill in the counts, in the mask's rows, of the subsets of the entries' columns."""
+def count_subsets(lattice: Lattice, matrix: Matrix, mask: int, entries: Array, full: int) -> None:
+    """Count the subsets of the entries' columns in the mask's rows. The rows that hold all go to the mask `full`."""
     counts, size = lattice.counts, 1 << len(entries)
     for at in range(0, size, HALF_LANES):
         store(counts, at, splat(0))
     counts[size - 1] = matrix.base
     for word in range(0, matrix.width, LANES):
-        counts[size - 1] += _read_rows(lattice.tile, matrix, mask, entries, word)
+        rows = _read_rows(lattice.tile, matrix, mask, entries, word)
+        store(matrix.words, full + word, rows)
+        counts[size - 1] += total(weights(matrix, rows, word))
         _tally(counts, lattice.rows, _list_rows(lattice, load(matrix.words, matrix.shifts + word)))
     _add_supersets(counts, size)
 
 
 @step
-def _read_rows(tile: Array, matrix: Matrix, mask: int, entries: Array, word: int) -> int:
-    """Transpose 512 rows. Those with every column would queue at one tally, so return their weight instead."""
+def _read_rows(tile: Array, matrix: Matrix, mask: int, entries: Array, word: int) -> Lanes:
+    """Transpose 512 rows. Those with every column would queue at one tally, so return them instead."""
     rows = full = load(matrix.words, mask + word)
     for at in range(SPAN):
         store(tile, LANES * at, splat(0))
@@ -68,7 +74,7 @@ def _read_rows(tile: Array, matrix: Matrix, mask: int, entries: Array, word: int
     for at in range(SPAN):
         store(tile, LANES * at, load(tile, LANES * at) & (rows ^ full))
     transpose(tile, 0, SPAN)
-    return total(weights(matrix, full, word))
+    return full
 
 
 @step
@@ -118,25 +124,50 @@ def _add_two_columns(counts: Array, at: int, bit: int) -> None:
 @step
 def list_frequent(lattice: Lattice, columns: int, min_count: int, only_maximal: bool) -> int:
     """Write out such subsets, but for the empty one, and return how many."""
-    found, last = 0, (1 << columns - FEWEST_COLUMNS) - 1
-    for word in range(last, -1, -1):  # supersets first
-        frequent = -1
-        for part in range(0, 64, HALF_LANES):
-            frequent ^= halves_below(load(lattice.counts, 64 * word + part), min_count) << part
-        wanted = frequent & ~(_covered(lattice.frequent, word, frequent, last) if only_maximal else word == 0)
-        while wanted:
-            lattice.subsets[found] = 64 * word + lowest_bit(wanted)
-            wanted, found = wanted & wanted - 1, found + 1
-    return found
+    frequent, words, filled = lattice.frequent, 1 << columns - FEWEST_COLUMNS, 0
+    _mark_frequent(lattice, words, min_count)
+    for word in range(0, words, LANES):
+        wanted = _maximal(frequent, word, words) if only_maximal else load(frequent, word)
+        store_some(lattice.places, filled, load(_PLACES, 0) + splat(word), wanted)
+        filled += store_some(frequent, filled, wanted, wanted)  # only later words are read from here on
+    return _list_bits(lattice, filled)
 
 
 @step
-def _covered(words: Array, word: int, frequent: int, last: int) -> int:
-    """Which of a word's 64 subsets are still frequent with one more column. Later words are known already."""
-    covered = words[word] = 0
+def _mark_frequent(lattice: Lattice, words: int, min_count: int) -> None:
+    store(lattice.frequent, 0, splat(0))
+    for word in range(words):
+        marks = -1
+        for part in range(0, 64, HALF_LANES):
+            marks ^= halves_below(load(lattice.counts, 64 * word + part), min_count) << part
+        lattice.frequent[word] = marks
+    lattice.frequent[0] &= ~1
+
+
+@step
+def _maximal(frequent: Array, word: int, words: int) -> Lanes:
+    """Which subsets in a vector of words are frequent, but not with one more column.
+
+    That superset is in the same word for six columns, in the same vector for three, and else in a later vector.
+    """
+    own, covered = load(frequent, word), splat(0)
     for column in range(FEWEST_COLUMNS):
-        covered |= frequent >> (1 << column) & LACKING[column]
-    for column in range(LATTICE_COLUMNS - FEWEST_COLUMNS):  # a column that isn't there leads back to this word
-        covered |= words[(word | 1 << column) & last]
-    words[word] = frequent
-    return covered
+        covered = covered | own >> splat(1 << column) & splat(LACKING[column])
+    for column in range(3):
+        lacking = at_least(splat(LACKING[column]) >> load(_PLACES, 0) & splat(1), 1)
+        covered = covered | load(frequent, word + (1 << column)) & lacking
+    others = ~word & words - 1 & -LANES
+    while others:
+        covered, others = covered | load(frequent, word + (others & -others)), others & others - 1
+    return own ^ own & covered
+
+
+@step
+def _list_bits(lattice: Lattice, words: int) -> int:
+    """No word is empty, so one flat loop takes them all, with no branch to mispredict."""
+    found, word, bits = 0, 0, lattice.frequent[0]
+    while word < words:
+        lattice.subsets[found] = 64 * lattice.places[word] + lowest_bit(bits)
+        found, bits = found + 1, bits & bits - 1
+        word, bits = word + (bits == 0), select(bits == 0, lattice.frequent[word + 1], bits)
+    return found

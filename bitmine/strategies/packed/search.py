@@ -51,7 +51,8 @@ def advance(space: Space, goal: Goal, until: int) -> int:
                 return DONE
             run.depth -= 1
         else:
-            shrink = _may_repack(space, rules, node, table) and repack.is_due(space, rules, node, table)
+            at_once = table.layout >= BITS and run.depth > 0 and exhaust.is_due(rules, node, table)
+            shrink = not at_once and _may_repack(space, rules, node, table) and repack.is_due(space, rules, node, table)
             if not _has_room(space, rules, node, table, shrink):
                 return FULL
             if shrink:
@@ -60,7 +61,7 @@ def advance(space: Space, goal: Goal, until: int) -> int:
             if table.layout == GATHERED:
                 sparse.lay_out(space, node, table, run.depth > 0)
                 continue
-            if table.layout >= BITS and run.depth > 0 and exhaust.is_due(rules, node, table):
+            if at_once:
                 if not exhaust.exhaust(space, rules, node, table):
                     return FULL
                 continue

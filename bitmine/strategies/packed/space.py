@@ -47,7 +47,7 @@ RUN = record(
 IN_PIVOT = 1 << 62
 COLUMN = (1 << 31) - 1
 MAX_SPARES = 8  # a frequent set's node stands for up to 2 ** MAX_SPARES sets
-LATTICE_COLUMNS = 12  # the counts of their subsets stay in the first cache
+LATTICE_COLUMNS = 16  # the counts of their subsets stay in the second cache
 
 
 class Lattice(NamedTuple):
@@ -55,6 +55,7 @@ class Lattice(NamedTuple):
 
     counts: Array  # of every subset
     frequent: Array  # a bit for every subset
+    places: Array  # of the words that have subsets to report
     subsets: Array  # those to report
     tile: Array
     rows: Array  # the tile's, each as its subset and its plane
