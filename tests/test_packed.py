@@ -71,7 +71,7 @@ def test_equal_baskets_merge_with_their_weight(target, baskets, count, copies):
     assert as_dict(found) == {items: n * copies for items, n in getattr(naive, target)(baskets, count).items()}
 
 
-@pytest.mark.parametrize("target", ["maximal", "frequent"])
+@every_target
 @given(
     st.integers(0, 99),
     st.lists(st.sampled_from([0.5, 0.7, 0.8, 0.9, 1]), min_size=8, max_size=14),

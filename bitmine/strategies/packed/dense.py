@@ -109,9 +109,7 @@ def _try_whole(space: Space, matrix: Matrix, table: Any, child: Any, min_count: 
 def exclude(space: Space, rules: Any, table: Any, node: Any, child: Any) -> bool:
     """Keep the node's excluded items that are frequent with the child. False if one rules the child out."""
     matrix, entries = matrix_of(space.words, table), space.entries
-    min_count, leaf = rules.min_count, child.cursor == child.end
-    # Any frequent extension spoils a maximal leaf. Otherwise only one that is in every basket does.
-    spoiling = min_count if rules.target == MAXIMAL and leaf else child.count
+    min_count, spoiling, leaf = rules.min_count, spoiling_count(rules, child), child.cursor == child.end
     at, spoilt = node.cursor, 0
     while at > node.first and not spoilt:  # the latest are the commonest, so the likeliest to spoil
         at, end = max(at - LANES, node.first), at
@@ -121,6 +119,12 @@ def exclude(space: Space, rules: Any, table: Any, node: Any, child: Any) -> bool
             child.first = _prepend(entries, child.first, recounted(entries, at, counts), at_least(counts, min_count))
     _account(space, matrix, node.cursor - at)
     return not spoilt
+
+
+@step
+def spoiling_count(rules: Any, node: Any) -> int:
+    """Any frequent extension spoils a maximal leaf. Otherwise only one that is in every basket does."""
+    return rules.min_count if rules.target == MAXIMAL and node.cursor == node.end else node.count
 
 
 @step

@@ -6,12 +6,13 @@ from typing import Any
 
 from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, largest, lowest_bit, popcount, select
-from bitmine.search.goal import CLOSED, MAXIMAL
-from bitmine.strategies.packed.dense import exclude
-from bitmine.strategies.packed.lattice import FEWEST_COLUMNS, count_subsets, list_frequent
+from bitmine.search.goal import FREQUENT, MAXIMAL
+from bitmine.strategies.packed.dense import exclude, spoiling_count
+from bitmine.strategies.packed.lattice import count_subsets
 from bitmine.strategies.packed.matrix import Matrix, count_entries, intersect, matrix_of
 from bitmine.strategies.packed.report import has_room_for, report_subsets
 from bitmine.strategies.packed.space import IN_PIVOT, LATTICE_COLUMNS, Space, item_of
+from bitmine.strategies.packed.subsets import FEWEST_COLUMNS, list_subsets
 
 CACHED_SUBSETS = 4096  # their counts stay in the first cache
 
@@ -22,7 +23,7 @@ def is_due(rules: Any, node: Any, table: Any) -> bool:
     candidates = node.end - node.cursor
     if not FEWEST_COLUMNS <= candidates <= LATTICE_COLUMNS - node.spares or table.width < LANES:
         return False
-    if rules.target == CLOSED or rules.ranked or rules.min_customers or node.length + candidates > rules.max_len:
+    if rules.ranked or rules.min_customers or node.length + candidates > rules.max_len:
         return False
     if candidates - node.pivot < 3:  # a branch or two settle it
         return False
@@ -36,15 +37,16 @@ def exhaust(space: Space, rules: Any, node: Any, table: Any) -> bool:
     run, candidates = space.run[0], node.end - node.cursor
     matrix = matrix_of(space.words, table)
     count_subsets(space.lattice, matrix, node.mask, space.entries[node.cursor : node.end], node.words_top)
-    found = list_frequent(space.lattice, candidates, rules.min_count, rules.target == MAXIMAL)
+    found = list_subsets(space.lattice, candidates, rules.min_count, rules.target)
     if not has_room_for(space, found << node.spares, node.length + node.spares + candidates):
         return False
     run.nodes += found
     run.work += 600 + (1 << candidates - 1) + 40 * table.width
     if rules.target == MAXIMAL:
         _take_pivot(space, node, found)
+    if rules.target != FREQUENT:
         run.checks += found
-        found = _keep_maximal(space, rules, node, table, found) if node.first < node.cursor else found
+        found = _keep_unspoilt(space, rules, node, table, found) if node.first < node.cursor else found
     if found:
         for at in range(candidates):
             space.chosen[node.length + at] = item_of(space, table.items, space.entries[node.cursor + at])
@@ -68,15 +70,16 @@ def _take_pivot(space: Space, node: Any, found: int) -> None:
 
 
 @step
-def _keep_maximal(space: Space, rules: Any, node: Any, table: Any, found: int) -> int:
-    """Drop the subsets that are frequent with an excluded item, and return how many are left."""
+def _keep_unspoilt(space: Space, rules: Any, node: Any, table: Any, found: int) -> int:
+    """Test each subset against the excluded items, as a leaf of the node, and return how many pass."""
     matrix, subsets, kept = matrix_of(space.words, table), space.lattice.subsets, 0
     leaf = space.nodes[space.run[0].depth + 1]
     leaf.mask, leaf.cursor = node.words_top, leaf.end
-    doubtful = rules.min_count + _least_loss(space, matrix, node, leaf.mask)
+    loss = _least_loss(space, matrix, node, leaf.mask)
     for at in range(found):
         subset = subsets[kept] = subsets[at]
-        if space.lattice.counts[subset] < doubtful:
+        leaf.count = space.lattice.counts[subset]
+        if leaf.count - loss < spoiling_count(rules, leaf):
             kept += 1
         else:
             _mask_subset(space, matrix, node, subset, leaf.mask)
@@ -86,7 +89,7 @@ def _keep_maximal(space: Space, rules: Any, node: Any, table: Any, found: int) -
 
 @step
 def _least_loss(space: Space, matrix: Matrix, node: Any, full: int) -> int:
-    """What any subset's count must lose to any excluded item, since it includes the `full` rows."""
+    """The least that an excluded item takes from a subset's count: every subset has the `full` rows."""
     commonest = 0
     for at in range(node.first, node.cursor, LANES):
         commonest = max(commonest, largest(count_entries(matrix, full, space.entries, at, node.cursor)))

@@ -10,35 +10,19 @@ import numpy as np
 
 from bitmine.arrays import Array, aligned
 from bitmine.compiled import step, sweep
-from bitmine.compiled.lanes import (
-    HALF_LANES,
-    LANES,
-    Lanes,
-    at_least,
-    halves_below,
-    load,
-    lowest_bit,
-    select,
-    splat,
-    store,
-    store_some,
-    superset_sums,
-    total,
-)
+from bitmine.compiled.lanes import HALF_LANES, LANES, Lanes, load, splat, store, store_some, superset_sums, total
 from bitmine.strategies.packed.matrix import Matrix, column_of, weights
 from bitmine.strategies.packed.space import LATTICE_COLUMNS, Lattice
-from bitmine.strategies.packed.tiles import LACKING, TILE, transpose
+from bitmine.strategies.packed.tiles import TILE, transpose
 
-FEWEST_COLUMNS = 6  # their subsets fill a word
-_PLACES = np.arange(LANES)
 SPAN = 16  # the low bits of a listed row, which hold its subset
 
 
 def new_lattice() -> Lattice:
     size = 1 << LATTICE_COLUMNS
     return Lattice(
-        counts=aligned(size, np.int32),
-        frequent=aligned(size // 64 + LANES, np.int64),
+        counts=aligned(size + 2 * HALF_LANES, np.int32),
+        wanted=aligned(size // 64 + LANES, np.int64),
         places=np.empty(size // 64 + LANES, np.int64),
         subsets=np.empty(size, np.int32),
         tile=aligned(SPAN * LANES, np.int64),
@@ -119,55 +103,3 @@ def _add_two_columns(counts: Array, at: int, bit: int) -> None:
     store(counts, at, neither + first + second)
     store(counts, at + bit, first + both)
     store(counts, at + 2 * bit, second)
-
-
-@step
-def list_frequent(lattice: Lattice, columns: int, min_count: int, only_maximal: bool) -> int:
-    """Write out such subsets, but for the empty one, and return how many."""
-    frequent, words, filled = lattice.frequent, 1 << columns - FEWEST_COLUMNS, 0
-    _mark_frequent(lattice, words, min_count)
-    for word in range(0, words, LANES):
-        wanted = _maximal(frequent, word, words) if only_maximal else load(frequent, word)
-        store_some(lattice.places, filled, load(_PLACES, 0) + splat(word), wanted)
-        filled += store_some(frequent, filled, wanted, wanted)  # only later words are read from here on
-    return _list_bits(lattice, filled)
-
-
-@step
-def _mark_frequent(lattice: Lattice, words: int, min_count: int) -> None:
-    store(lattice.frequent, 0, splat(0))
-    for word in range(words):
-        marks = -1
-        for part in range(0, 64, HALF_LANES):
-            marks ^= halves_below(load(lattice.counts, 64 * word + part), min_count) << part
-        lattice.frequent[word] = marks
-    lattice.frequent[0] &= ~1
-
-
-@step
-def _maximal(frequent: Array, word: int, words: int) -> Lanes:
-    """Which subsets in a vector of words are frequent, but not with one more column.
-
-    That superset is in the same word for six columns, in the same vector for three, and else in a later vector.
-    """
-    own, covered = load(frequent, word), splat(0)
-    for column in range(FEWEST_COLUMNS):
-        covered = covered | own >> splat(1 << column) & splat(LACKING[column])
-    for column in range(3):
-        lacking = at_least(splat(LACKING[column]) >> load(_PLACES, 0) & splat(1), 1)
-        covered = covered | load(frequent, word + (1 << column)) & lacking
-    others = ~word & words - 1 & -LANES
-    while others:
-        covered, others = covered | load(frequent, word + (others & -others)), others & others - 1
-    return own ^ own & covered
-
-
-@step
-def _list_bits(lattice: Lattice, words: int) -> int:
-    """No word is empty, so one flat loop takes them all, with no branch to mispredict."""
-    found, word, bits = 0, 0, lattice.frequent[0]
-    while word < words:
-        lattice.subsets[found] = 64 * lattice.places[word] + lowest_bit(bits)
-        found, bits = found + 1, bits & bits - 1
-        word, bits = word + (bits == 0), select(bits == 0, lattice.frequent[word + 1], bits)
-    return found

@@ -54,8 +54,8 @@ class Lattice(NamedTuple):
     """A subset of a node's candidates is a number, with a bit for each."""
 
     counts: Array  # of every subset
-    frequent: Array  # a bit for every subset
-    places: Array  # of the words that have subsets to report
+    wanted: Array  # a bit for every subset
+    places: Array  # of the words that have any set
     subsets: Array  # those to report
     tile: Array
     rows: Array  # the tile's, each as its subset and its plane
