@@ -136,6 +136,13 @@ def test_labels_are_all_ints_or_all_text(write):
     assert bitmine.read([[7]]).append([["a", "7"]]).count("7") == 2
 
 
+@pytest.mark.parametrize("late", [3, 2**32, -1, 7.0, None, "7", "tea", np.int8(3)])
+def test_item_numbers_go_with_any_later_label(late):
+    baskets = [[7, 10**9], (0, 7)] * 9000 + [[7, late]]
+    lines = pd.DataFrame([(at, item) for at, basket in enumerate(baskets) for item in basket], dtype=object)
+    assert contents(bitmine.read(baskets)) == contents(bitmine.read(lines, basket=0, item=1))
+
+
 def test_standard_input():
     command = [*BITMINE, "maximal", "-", "--min-count", "2", "--format", "fimi"]
     assert subprocess.run(command, input=b"1 2 \r\n1\t2\n\n", capture_output=True).stdout == b"1 2 (2)\n"

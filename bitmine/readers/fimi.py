@@ -12,7 +12,7 @@ from bitmine.errors import DataError
 from bitmine.readers.options import EMPTY, Reading
 from bitmine.readers.source import File
 from bitmine.store.build import MAX_LINES, build, check_limit
-from bitmine.store.labels import Column, Label, column_of, united
+from bitmine.store.labels import Coder, Label, coded
 from bitmine.store.store import Store
 
 _SPMF_HEADER = re.compile(r"^@(?:ITEM=(\d+)=(.*)|[A-Z_]+(?:=.*)?)[ \t]*(?:\n|\Z)", re.MULTILINE)
@@ -29,23 +29,25 @@ def read_fimi(file: File, reading: Reading) -> Store:
     """Unless the caller chose this layout, only integers pass."""
     spmf = _SPMF_HEADER.search(file.head(reading)) is not None
     names: dict[Label, str] = {}
-    columns, lengths, line, size = [], [np.empty(0, np.int64)], 1, 0
+    coder, codes, lengths, line, size = Coder(), [np.empty(0, np.int32)], [np.empty(0, np.int64)], 1, 0
     for chunk in file.chunks(reading):
         if spmf:
             names |= {int(item): name.strip() for item, name in _SPMF_HEADER.findall(chunk) if item}
             chunk, remarks = _SPMF_REMARK.subn("", chunk)
             reading.left_out[EMPTY] -= remarks
-        parsed = _plain_integers(chunk)
+        parsed = _plain_integers(chunk, coder)
         if parsed is None and (spmf or reading.layout is None):
             _check_integers(file, chunk, line, spmf)
-        items, per_line = parsed or _words(chunk)
-        columns.append(items)
+        some, per_line = parsed or _words(chunk, coder)
+        codes.append(some)
         lengths.append(per_line[per_line > 0])
         reading.left_out[EMPTY] += len(per_line) - len(lengths[-1])
-        line, size = line + len(per_line), size + len(items.codes)
+        line, size = line + len(per_line), size + len(some)
         check_limit("order lines", size, MAX_LINES)
-    sizes, items = np.concatenate(lengths), united(columns)
-    del columns
+    has_words = str in set(map(type, coder))
+    values = list(map(str, coder) if has_words else coder)
+    sizes, items = np.concatenate(lengths), coded(np.concatenate(codes), values, from_text=has_words)
+    del codes
     names = {item: name for item in items.labels if (name := names.get(item))} if names else {}
     return build(len(sizes), np.arange(len(sizes), dtype=np.int32).repeat(sizes), items, names=names)
 
@@ -59,30 +61,25 @@ def _check_integers(file: File, chunk: str, first_line: int, spmf: bool) -> None
         raise NotFimi(f"{found} an integer")
 
 
-def _words(chunk: str) -> tuple[Column, Array]:
-    """The items, and the number on each line."""
+def _words(chunk: str, coder: Coder) -> tuple[Array, Array]:
+    """The items' codes, and the number of items on each line."""
     rows = [line.split() for line in chunk.removesuffix("\n").split("\n")]
-    return column_of(chain.from_iterable(rows), from_text=True), np.fromiter(map(len, rows), np.int64)
+    return coder.codes(chain.from_iterable(rows)), np.fromiter(map(len, rows), np.int64)
 
 
-def _plain_integers(chunk: str) -> tuple[Column, Array] | None:
+def _plain_integers(chunk: str, coder: Coder) -> tuple[Array, Array] | None:
     """As `_words`, several times faster, if every item is a plain integer that is not negative."""
-    text = chunk.removesuffix("\n").encode("ascii", "replace") + b"\n"
-    digits = text.translate(None, b" \t\n")
-    if not digits.isdigit():
+    text = b" " + chunk.removesuffix("\n").encode("ascii", "replace") + b"\n"
+    if text.translate(None, b"0123456789 \t\n") or _has_leading_zero(text):
         return None
     numbers = np.fromstring(text.replace(b"\n", b" -1 "), np.int64, sep=" ")
-    ends = numbers < 0
-    values = numbers[~ends]
-    codes: Array
-    if values.max() < 4 * len(values):
-        uses = np.bincount(values)
-        labels = np.flatnonzero(uses)
-        codes, uses = (np.cumsum(uses > 0, dtype=np.int32) - 1)[values], uses[labels]
-    else:
-        labels, codes, uses = np.unique(values, return_inverse=True, return_counts=True)
-    # Leading zeros, and numbers too large to parse, show as digits that the labels don't account for.
-    widths = 1 + (10 ** np.arange(1, 18)).searchsorted(labels, "right")
-    if widths @ uses != len(digits):
+    if numbers.max() >= 10**18:  # it may have been cut down to fit
         return None
-    return Column(codes.astype(np.int32, copy=False), labels.tolist()), np.diff(np.flatnonzero(ends), prepend=-1) - 1
+    ends = numbers < 0
+    return coder.codes_of_numbers(numbers[~ends]), np.diff(np.flatnonzero(ends), prepend=-1) - 1
+
+
+def _has_leading_zero(text: bytes) -> bool:
+    """Among digits and white space."""
+    characters, zero = np.frombuffer(text, np.uint8), ord("0")
+    return bool(((characters[:-2] < zero) & (characters[1:-1] == zero) & (characters[2:] >= zero)).any())

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -34,11 +36,22 @@ def from_baskets(baskets: Iterable[Any], from_text: bool = False) -> Store:
         if not set(map(type, some)) <= {list, tuple, set, frozenset}:
             some = list(map(_as_basket, some))
         lengths += map(len, some)
-        codes.append(coder.codes(chain.from_iterable(some)))
+        codes.append(_codes_of(some, coder))
         lines += len(codes[-1])
         check_limit("order lines", lines, MAX_LINES)
     items = coded(np.concatenate(codes), list(coder), from_text=from_text)
     return build(len(lengths), np.arange(len(lengths), dtype=np.int32).repeat(lengths), items)
+
+
+def _codes_of(baskets: list[Any], coder: Coder) -> Array:
+    """Item numbers go several times faster by way of an array."""
+    if type(next(chain.from_iterable(baskets), None)) is int:
+        with suppress(TypeError, OverflowError):
+            numbers = array("I")
+            for basket in baskets:
+                numbers.fromlist(list(basket))
+            return coder.codes_of_numbers(np.asarray(numbers))
+    return coder.codes(chain.from_iterable(baskets))
 
 
 def _as_basket(basket: Any) -> list[Any]:

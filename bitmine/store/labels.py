@@ -106,7 +106,7 @@ def _typed(values: Sequence[Any], from_text: bool) -> list[Any]:
 
 
 class Coder(dict[Any, int]):
-    """Numbers raw values in the order that it meets them."""
+    """Numbers raw values as it meets them."""
 
     def __missing__(self, value: Any) -> int:
         self[value] = code = len(self)
@@ -117,6 +117,16 @@ class Coder(dict[Any, int]):
             return np.fromiter(map(self.__getitem__, cells), np.int32)
         except TypeError as error:
             raise DataError(f"a label must be text or a whole number ({error})") from error
+
+    def codes_of_numbers(self, numbers: Array) -> Array:
+        """As `codes`, but each distinct one is looked up once. None may be negative."""
+        if numbers.max(initial=0) >= 4 * len(numbers):
+            distinct, ranks = np.unique(numbers, return_inverse=True)
+            return self.codes(distinct.tolist()).take(ranks)
+        codes = np.bincount(numbers).astype(np.int32)
+        distinct = np.flatnonzero(codes)
+        codes[distinct] = self.codes(distinct.tolist())
+        return codes.take(numbers)
 
 
 def column_of(cells: Iterable[Any], *, from_text: bool = False) -> Column:
