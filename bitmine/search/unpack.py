@@ -9,8 +9,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bitmine.arrays import Array
-from bitmine.compiled import kernel, step
-from bitmine.compiled.lanes import LANES, load, lowest_bit, select, store
+from bitmine.compiled import kernel, step, sweep
+from bitmine.compiled.lanes import LANES, load, lowest_bit, prefetch, select, store
 from bitmine.errors import DataError
 from bitmine.store.tidsets import Serialized
 
@@ -92,6 +92,7 @@ def _run(data: Array, container: Container, at: int) -> tuple[int, int]:
 def _write_tids(tidsets: Serialized, baskets: int, heads: Array, tids: Array) -> bool:
     for column in range(len(tidsets.starts)):
         end, header = tidsets.ends[column], _header(tidsets.data, tidsets.starts[column], tidsets.ends[column])
+        prefetch(tidsets.data, tidsets.starts[min(column + 4, len(tidsets.starts) - 1)])
         at, listed = header.body, tids[heads[column] : heads[column + 1]]
         size = 0
         for index in range(header.containers if at <= end else 0):
@@ -105,7 +106,7 @@ def _write_tids(tidsets: Serialized, baskets: int, heads: Array, tids: Array) ->
     return True
 
 
-@step
+@sweep
 def _list_members(data: Array, container: Container, tids: Array, size: int) -> int:
     """Add them after the first `size` of `tids`, as far as they fit, and return the new size."""
     if container.kind == ARRAY:
@@ -128,13 +129,12 @@ def _list_members(data: Array, container: Container, tids: Array, size: int) -> 
     return size
 
 
-@step
+@sweep
 def _ascend(tids: Array, baskets: int) -> bool:
-    last, sound = -1, True
-    for at in range(len(tids)):
-        sound &= tids[at] > last
-        last = tids[at]
-    return sound and last < baskets
+    sound = len(tids) == 0 or (tids[0] >= 0 and tids[len(tids) - 1] < baskets)
+    for at in range(1, len(tids)):
+        sound &= tids[at] > tids[at - 1]
+    return sound
 
 
 @kernel
