@@ -111,6 +111,25 @@ def test_top_k_in_every_layout(shape):
             assert as_rows(bitmine.diverse(store, paths, k=40, min_count=count, bound=bound, threads=3)) == expected
 
 
+@pytest.mark.parametrize("shares", [[6, 3, 1, 1, 1], [1] * 5, [40] + [1] * 90], ids=["skewed", "even", "many"])
+@pytest.mark.parametrize("options", [{}, {"contains": [503]}, {"max_overlap": 1}], ids=str)
+def test_narrow_baskets_are_skipped_and_no_top_set_with_them(shares, options):
+    store = bitmine.read(random_baskets(0, 3000, np.r_[np.full(500, 0.015), 0.5, 0.4, 0.3, 0.2]))
+    tops = np.random.default_rng(0).choice(len(shares), 504, p=np.divide(shares, sum(shares)))
+    paths = {item: (f"top {top}",) for item, top in enumerate(tops.tolist())}
+    bounded, plain = (bitmine.diverse(store, paths, min_count=2, bound=bound, **options) for bound in ("node", "none"))
+    assert bounded[-1].score == 1
+    assert as_rows(bounded) == as_rows(plain)
+    with tiny_tasks(20_000):
+        assert as_rows(bitmine.diverse(store, paths, min_count=2, threads=3, **options)) == as_rows(plain)
+
+
+def test_a_top_set_may_span_hundreds_of_categories():
+    baskets = [*[range(300), range(300, 610), range(610, 930)] * 2, *[[item % 930] for item in range(40_000)]]
+    [best] = bitmine.diverse(baskets, {item: (f"top {item}",) for item in range(930)}, k=1, min_count=2)
+    assert best.items == tuple(range(610, 930))
+
+
 def test_a_repeated_item_counts_once():
     assert spelled(bitmine.frequent(letters("aab,b"), min_count=1)) == {"a": 1, "b": 2, "ab": 1}
 

@@ -26,7 +26,7 @@ from bitmine.search.batch import Batch, Stats
 from bitmine.search.query import Query
 from bitmine.strategies.packed.tasks import Task
 
-VERSION = 1
+VERSION = 2
 SAVE_SECONDS = 1.0
 SAVE_FACTOR = 50  # a slow disk saves less often: this many times as long as a save takes
 

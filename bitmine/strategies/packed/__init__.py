@@ -8,6 +8,7 @@ sets is needed, so any subtree is a task of its own.
     tasks    pieces of the search, and how they are cut
     worker   one thread's buffers: loads, runs and splits a task
     root     the table that every task starts from
+    breadth  which of its baskets can hold a set that scores 1
 
     search   the backtracking loop (compiled, as are the rest)
     sparse   a branch on lists of rows

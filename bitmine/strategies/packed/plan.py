@@ -13,14 +13,15 @@ from bitmine.arrays import Array, offsets_of
 from bitmine.diversity.bounds import bounds_of
 from bitmine.search.postings import by_falling_bound, posting_lists, tail_bounds
 from bitmine.search.query import Query
-from bitmine.strategies.packed.root import Root, root_of
+from bitmine.strategies.packed.breadth import large_categories_last
+from bitmine.strategies.packed.root import Root, root_of, root_width
 from bitmine.strategies.packed.tasks import Outcome, Task, root_task
 from bitmine.strategies.packed.worker import Worker
 
 
 class PackedSearch:
     def __init__(self, query: Query) -> None:
-        self.query = query
+        self.query = query if root_width(query) else large_categories_last(query)
         self._idle: list[Worker] = []
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -8,16 +8,17 @@ import numpy as np
 
 from bitmine.arrays import Array, aligned
 from bitmine.compiled import kernel
-from bitmine.compiled.lanes import LANES, select
+from bitmine.compiled.lanes import LANES
 from bitmine.search.query import Query
 from bitmine.search.rows import Rows, recover_rows
 from bitmine.search.unpack import unpack_bits
+from bitmine.strategies.packed.breadth import NO_BREADTHS, breadths_of
 from bitmine.strategies.packed.matrix import first_rows, matrix_of
 from bitmine.strategies.packed.merge import Part, merge, room_for
 from bitmine.strategies.packed.sparse import matrix_width
 from bitmine.strategies.packed.table import BITS, SHARED, TABLE
 
-_NO_BREADTHS, _NO_WORDS = np.empty(0, np.int32), np.empty(0, np.int64)
+_NO_WORDS = np.empty(0, np.int64)
 
 
 class Root(NamedTuple):
@@ -26,20 +27,25 @@ class Root(NamedTuple):
     cells: Array  # each thread's arenas begin with a copy of these two
     words: Array
     longest: int  # no basket has more of the columns
-    breadths: Array  # for a node bound on rows: how many top categories each basket holds
+    breadths: Array  # for a node bound on rows
 
 
 def root_of(query: Query) -> Root:
-    baskets, columns, lines = len(query.store), len(query.items), int(query.counts.sum())
-    width = matrix_width(baskets, columns, lines, lines / columns) if columns else 1
+    width = root_width(query)
     return _as_bits(query, width) if width else _as_rows(query)
+
+
+def root_width(query: Query) -> int:
+    """The words to a column, or 0 for rows."""
+    baskets, columns, lines = len(query.store), len(query.items), int(query.counts.sum())
+    return matrix_width(baskets, columns, lines, lines / columns) if columns else 1
 
 
 def _as_rows(query: Query) -> Root:
     rows, table = recover_rows(query), np.zeros(1, TABLE)
     table[list(rows.table.dtype.names or ())] = rows.table
     table["layout"] = SHARED
-    return Root(table, rows, query.items, _NO_WORDS, int(rows.table["longest"][0]), _breadths(query, rows))
+    return Root(table, rows, query.items, _NO_WORDS, int(rows.table["longest"][0]), breadths_of(query, rows))
 
 
 def _as_bits(query: Query, width: int) -> Root:
@@ -58,7 +64,7 @@ def _as_bits(query: Query, width: int) -> Root:
         words = words[size:][: (columns + 2) * fields["width"]].copy()
         fields["shifts"], fields["matrix"] = fields["shifts"] - size, 0
     cells = np.concatenate([query.items, customers.codes], dtype=np.int32) if customers else query.items
-    return Root(table, None, cells, words, columns, _NO_BREADTHS)
+    return Root(table, None, cells, words, columns, NO_BREADTHS)
 
 
 def _fill_matrix(query: Query, words: Array, width: int) -> None:
@@ -77,23 +83,3 @@ def _merge_all(words: Array, tables: Array, columns: Array, scratch: Array) -> N
     old, mask = matrix_of(words, table), table.shifts + table.width
     table.matrix = mask + table.width
     merge(old, Part(mask, columns, 0, 0, len(columns)), scratch, table)
-
-
-def _breadths(query: Query, rows: Rows) -> Array:
-    if query.nodes is None or query.bound != "node":
-        return _NO_BREADTHS
-    tops = np.append(query.nodes[query.items, 0] + 1, np.int32(0))  # the end mark's is 0
-    breadths = np.empty(len(query.store), np.int32)
-    _count_tops(rows.part("cells", rows.table["size"][0]), tops, np.full(tops.max() + 1, -1), breadths)
-    return breadths
-
-
-@kernel
-def _count_tops(cells: Array, tops: Array, last_met: Array, breadths: Array) -> None:
-    row = breadth = 0
-    for at in range(len(cells)):
-        top = tops[cells[at]]
-        breadths[row] = breadth
-        breadth = select(top == 0, 0, breadth + (last_met[top] != row))
-        last_met[top] = row
-        row += top == 0

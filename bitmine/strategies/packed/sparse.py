@@ -17,6 +17,7 @@ from bitmine.compiled.sorting import sort
 from bitmine.diversity.bounds import breadth_needed
 from bitmine.search.goal import FREQUENT, Goal
 from bitmine.search.rows import BLOCK, gather, take_frequent, tally
+from bitmine.strategies.packed.breadth import BROADEST
 from bitmine.strategies.packed.matrix import first_rows
 from bitmine.strategies.packed.space import (
     COLUMN,
@@ -77,7 +78,7 @@ def combine(space: Space, goal: Goal, source: Any, column: int, child: Any, tabl
     holders, start = data, source.holders + data[source.heads + column]
     needed = breadth_needed(goal.ranker) if source.layout == SHARED and len(space.breadths) else 0
     if needed > 1:
-        holders, start = space.cells, _keep_broad_rows(space, start, child, needed)
+        holders, start = space.cells, _keep_broad_rows(space, source, column, child, min(needed, BROADEST))
         if child.count < rules.min_count:
             return False
     found = collect(space, rules, source, holders, start, child, table)
@@ -104,15 +105,16 @@ def combine(space: Space, goal: Goal, source: Any, column: int, child: Any, tabl
 
 
 @step
-def _keep_broad_rows(space: Space, start: int, child: Any, needed: int) -> int:
+def _keep_broad_rows(space: Space, source: Any, column: int, child: Any, needed: int) -> int:
     """List the child's baskets that span enough top categories, and return where.
 
     No other basket holds a set that clears the bar, so the counts of such sets and of their supersets stand.
     """
     first = end = child.cells_top
+    holders, start = source.holders, space.shared[source.heads + column]
     for holder in range(start, start + child.count):
-        space.cells[end] = row = space.shared[holder]
-        end += space.breadths[row] >= needed
+        space.cells[end] = space.shared[holders + holder]
+        end += space.breadths[holder] >= needed
     space.run[0].work += child.count
     child.count, child.cells_top = end - first, end
     return first
