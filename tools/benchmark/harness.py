@@ -57,6 +57,9 @@ class Bench:
     def rows(self, case: Case) -> Rows:
         return [list(map(int, line.split())) for line in self.fimi(case).read_text().splitlines() if line.strip()]
 
+    def tree(self, case: Case) -> bitmine.CategoryTree:
+        return bitmine.read_tree(self.data / "trees" / case["tree"])
+
     def opened(self, case: Case) -> bitmine.Store:
         """Newly opened, so that no bitmap is decoded yet."""
         path = self.scratch / f"{case['data']}.bitmine"

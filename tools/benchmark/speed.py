@@ -36,6 +36,7 @@ with open(output, "w") as file:
 """
 ALGORITHMS = {"dense": ["fpgrowth"], "sparse": ["fpgrowth", "eclat"]}
 GOALS = {"dense": (40, 15), "sparse": (5, 3)}  # the mean ratio to pyfim, and the least
+DIVERSE_GOALS = {"dense": 100, "sparse": 20}
 # Thresholds at which one thread takes over a second.
 LONG_RUNS = {
     "chess": 100,
@@ -84,7 +85,7 @@ def run(bench: Bench) -> None:
     timings: list[Timing] = []
     header = ("Data, min count", "Itemsets", "pyfim (s)", "maximal (s)", "Ratio", "diverse (s)", "Ratio")
     print_table("One thread, from an open store", header, _one_thread(bench, timings))
-    for kind, top in (("dense", 100), ("sparse", 20)):
+    for kind, top in DIVERSE_GOALS.items():
         some = [timing for timing in timings if timing.case["benchmark"] == kind]
         bench.judge_ratios(f"`maximal`, {kind}, beside pyfim", (t.pyfim / t.maximal for t in some), *GOALS[kind])
         bench.judge_ratios(f"`diverse`, {kind}, beside pyfim", (t.pyfim / t.diverse for t in some if t.diverse), top)
@@ -107,7 +108,7 @@ def _one_thread(bench: Bench, timings: list[Timing]) -> Iterator[tuple[Any, ...]
 
 
 def _diverse_seconds(bench: Bench, case: Case) -> float:
-    tree = bitmine.read_tree(bench.data / "trees" / case["tree"])
+    tree = bench.tree(case)
 
     def top(store: bitmine.Store) -> bitmine.Itemsets:
         return bitmine.diverse(

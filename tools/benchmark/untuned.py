@@ -6,14 +6,15 @@ import math
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 import bitmine
-from tools.benchmark.harness import Bench, Rows, name_of, print_table, seconds
-from tools.benchmark.speed import ALGORITHMS, GOALS, pyfim_run
+from tools.benchmark.harness import Bench, Case, Rows, name_of, print_table, seconds
+from tools.benchmark.speed import ALGORITHMS, DIVERSE_GOALS, GOALS, pyfim_run
 
 FACTORS = (0.5, 2, 4)  # times the benchmark's thresholds
 SYNTHETIC = [
@@ -22,6 +23,7 @@ SYNTHETIC = [
     ("decaying", 1_000_000, 5000),
     ("decaying", 100_000, 50_000),
 ]
+OTHER = {"data": "other"}
 _ON_A_CPU = """
 import sys, bitmine
 store = bitmine.read(sys.argv[1])
@@ -30,7 +32,7 @@ print(min(bitmine.maximal(store, min_count=int(sys.argv[2]), threads=1).stats.se
 
 
 def run(bench: Bench) -> None:
-    header = ("Data", *(f"{name} at {factor:g}x" for factor in FACTORS for name in ("pyfim (s)", "Ratio")))
+    header = ("Data", *(f"{name} at {factor:g}x" for name in ("pyfim (s)", "maximal", "diverse") for factor in FACTORS))
     print_table("Other thresholds, shuffled and renumbered", header, _other_thresholds(bench))
     header = ("Shape", "Baskets", "Items", "Itemsets", "pyfim (s)", "bitmine (s)", "Ratio")
     print_table("Synthetic data", header, _synthetic(bench))
@@ -46,27 +48,45 @@ def _beside_pyfim(bench: Bench, rows: Rows, count: int, kind: str) -> tuple[int,
     def mine(store: bitmine.Store) -> None:
         assert len(bitmine.maximal(store, min_count=count, threads=1)) == theirs.sets
 
-    return theirs.sets, theirs.seconds, seconds(mine, lambda: bench.opened({"data": "other"}))
+    return theirs.sets, theirs.seconds, seconds(mine, lambda: bench.opened(OTHER))
 
 
 def _other_thresholds(bench: Bench) -> Iterator[tuple[Any, ...]]:
-    ratios: dict[tuple[str, float], list[float]] = {(kind, factor): [] for kind in GOALS for factor in FACTORS}
+    ratios = defaultdict(list)
     for case in (case for case in bench.cases() if "benchmark" in case):
-        rows, cells = _shuffled(bench.rows(case)), []
+        kind, (rows, tree), cells = case["benchmark"], _shuffled(bench, case), []
         for factor in FACTORS:
-            _, pyfim, ours = _beside_pyfim(bench, rows, math.ceil(factor * case["min_count"]), case["benchmark"])
-            ratios[case["benchmark"], factor].append(pyfim / ours)
-            cells += pyfim, pyfim / ours
-        yield case["data"], *cells
-    for (kind, factor), some in ratios.items():
-        bench.judge_ratios(f"`maximal`, {kind}, at {factor:g}x the thresholds", some, *GOALS[kind])
+            count = math.ceil(factor * case["min_count"])
+            _, pyfim, ours = _beside_pyfim(bench, rows, count, kind)
+            maximal, diverse = pyfim / ours, None if tree is None else pyfim / _diverse_seconds(bench, tree, count)
+            ratios["maximal", kind, factor].append(maximal)
+            ratios["diverse", kind, factor] += filter(None, [diverse])
+            cells.append((pyfim, maximal, diverse))
+        yield case["data"], *(cell for column in zip(*cells, strict=True) for cell in column)
+    for (miner, kind, factor), some in sorted(ratios.items()):
+        goals = GOALS[kind] if miner == "maximal" else (DIVERSE_GOALS[kind],)
+        bench.judge_ratios(f"`{miner}`, {kind}, at {factor:g}x the thresholds", some, *goals)
 
 
-def _shuffled(rows: Rows) -> Rows:
-    random = np.random.default_rng(0)
+def _shuffled(bench: Bench, case: Case) -> tuple[Rows, bitmine.CategoryTree | None]:
+    random, rows = np.random.default_rng(0), bench.rows(case)
     labels = sorted({item for row in rows for item in row})
     renumbered = dict(zip(labels, random.permutation(len(labels)).tolist(), strict=True))
-    return [[renumbered[item] for item in rows[at]] for at in random.permutation(len(rows))]
+    rows = [[renumbered[item] for item in rows[at]] for at in random.permutation(len(rows))]
+    if "tree" not in case:
+        return rows, None
+    tree = bench.tree(case)
+    return rows, bitmine.read_tree({new: tree.path(old) for old, new in renumbered.items()})
+
+
+def _diverse_seconds(bench: Bench, tree: bitmine.CategoryTree, count: int) -> float:
+    """On the baskets that were last put beside pyfim. The top ten must be those of all the maximal sets."""
+
+    def top(store: bitmine.Store, bound: str = "node") -> bitmine.Itemsets:
+        return bitmine.diverse(store, tree, min_count=count, unplaced="group", bound=bound, threads=1)
+
+    assert list(top(bench.opened(OTHER))) == list(top(bench.opened(OTHER), "none"))
+    return seconds(top, lambda: bench.opened(OTHER))
 
 
 def _synthetic(bench: Bench) -> Iterator[tuple[Any, ...]]:
@@ -80,7 +100,7 @@ def _synthetic(bench: Bench) -> Iterator[tuple[Any, ...]]:
 
 def _rankings(bench: Bench) -> Iterator[tuple[Any, ...]]:
     for case in (case for case in bench.cases() if "benchmark" in case and "tree" in case):
-        store, tree = bench.opened(case), bitmine.read_tree(bench.data / "trees" / case["tree"])
+        store, tree = bench.opened(case), bench.tree(case)
         under_one_top = bitmine.read_tree({item: ("all", *tree.path(item)) for item in store.items})
         options = {"min_count": case["min_count"], "threads": 1, "unplaced": "group"}
         tops = [
