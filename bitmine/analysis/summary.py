@@ -68,8 +68,8 @@ def info(data: Any, tree: Any = None) -> Summary:
     A `tree` lends its display names.
     """
     store, tree = as_store(data), None if tree is None else as_tree(tree)
-    lengths = np.zeros(max(len(store), 1), np.int64)
-    np.add.at(lengths, store.all_tids(), 1)
+    lengths = np.zeros(max(len(store), 1), np.int32)
+    np.add.at(lengths, store.all_tids(), np.int32(1))
     lines, customers = int(store.counts.sum()), store.details.customers
     top = np.argsort(-store.counts, kind="stable")[:TOP_ITEMS]
     shortest, median, longest = np.percentile(lengths, [0, 50, 100]).tolist()

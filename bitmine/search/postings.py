@@ -9,11 +9,13 @@ import numpy as np
 
 from bitmine.arrays import Array, grown, offsets_of
 from bitmine.compiled import kernel, step
+from bitmine.compiled.lanes import HALF_LANES, prefetch
 from bitmine.diversity.bounds import bounds_of
 from bitmine.search.query import Query
 from bitmine.search.rows import STRIDE, Rows, Tallies, copy_cells, recover_rows, take_frequent, tally
 
 CELLS_PER_CALL = 20_000_000  # a few hundredths of a second
+AHEAD = 24  # rows; a tail's lie far apart, so they are fetched early
 
 
 class Postings(NamedTuple):
@@ -83,11 +85,17 @@ def _count_tails(
 def _gather_suffixes(data: Array, table: Any, tail: int, cursors: Array, out: Array) -> int:
     """Copy what follows `tail` in each row that holds it, and return the number of cells."""
     size, holders, starts, cells = 0, table.holders, table.starts, table.cells
-    for holder in range(data[table.heads + tail], data[table.heads + tail + 1]):
+    last = data[table.heads + tail + 1] - 1
+    for holder in range(data[table.heads + tail], last + 1):
+        soon, later = data[holders + min(holder + AHEAD, last)], data[holders + min(holder + 2 * AHEAD, last)]
+        prefetch(cursors, later)
+        prefetch(data, starts + later + 1)
+        prefetch(data, cells + cursors[soon] + 1)
+        prefetch(data, cells + cursors[soon] + HALF_LANES)
         row = data[holders + holder]
         cursors[row] += 1
         length = data[starts + row + 1] - 1 - cursors[row]
-        copy_cells(data, cells + cursors[row], length, out, size)
+        copy_cells(data, cells + cursors[row], length, out, size, HALF_LANES)
         size += length
     return size
 
