@@ -16,7 +16,7 @@ sets is needed, so any subtree is a task of its own.
     repack   when to shrink a bit matrix to what is still in play
     merge    how: equal rows become one with a weight, by way of `tiles`
     exhaust  when to finish a node in one step
-    lattice  how: the counts of all subsets of its candidates, from which `subsets` picks
+    lattice  how: the counts of all subsets of its candidates, from which `subsets` picks and `spoil` weeds
     matrix   counting in a bit matrix
     report   writes the sets found
     space    the state that they share, and `table`, the layouts of a node's baskets

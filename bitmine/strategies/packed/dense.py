@@ -47,7 +47,7 @@ def enter(space: Space, table: Any, node: Any, chosen: Array) -> None:
     node.count = weight_of(matrix, node.mask)
     for at in range(node.first, node.end, LANES):
         store(entries, at, recounted(entries, at, count_entries(matrix, node.mask, entries, at, node.end)))
-    _account(space, matrix, node.end)
+    account(space, matrix, node.end)
 
 
 @step
@@ -67,7 +67,7 @@ def combine(space: Space, rules: Any, table: Any, node: Any, branch: int, child:
         at, kept = at + LANES, kept + (counts & still_open)
     child.end = end
     child.missing = missing = full * (end - child.cursor) - total(kept)
-    _account(space, matrix, node.end - node.cursor)
+    account(space, matrix, node.end - node.cursor)
     # Diffsets overlap, so the candidates may be frequent together even if the sizes add up to more than the slack.
     if rules.target == MAXIMAL and end > child.cursor and missing <= 2 * (full - min_count):
         _try_whole(space, matrix, table, child, min_count)
@@ -117,7 +117,7 @@ def exclude(space: Space, rules: Any, table: Any, node: Any, child: Any) -> bool
         spoilt = bits_of(at_least(counts, spoiling))
         if not leaf:
             child.first = _prepend(entries, child.first, recounted(entries, at, counts), at_least(counts, min_count))
-    _account(space, matrix, node.cursor - at)
+    account(space, matrix, node.cursor - at)
     return not spoilt
 
 
@@ -137,10 +137,10 @@ def _prepend(entries: Array, first: int, more: Lanes, wanted: Lanes) -> int:
 
 
 @step
-def _account(space: Space, matrix: Matrix, columns: int) -> None:
+def account(space: Space, matrix: Matrix, columns: int) -> None:
     run = space.run[0]
     run.intersections += columns
-    run.work += 100 + columns * (8 + (matrix.width >> 3))
+    run.work += 100 + columns * (8 + (matrix.width - matrix.start >> 3))
 
 
 @step

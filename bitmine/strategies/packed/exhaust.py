@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from bitmine.compiled import step
-from bitmine.compiled.lanes import LANES, largest, lowest_bit, popcount, select
+from bitmine.compiled.lanes import LANES, popcount
 from bitmine.search.goal import FREQUENT, MAXIMAL
-from bitmine.strategies.packed.dense import exclude, spoiling_count
 from bitmine.strategies.packed.lattice import count_subsets
-from bitmine.strategies.packed.matrix import Matrix, count_entries, intersect, matrix_of
+from bitmine.strategies.packed.matrix import matrix_of
 from bitmine.strategies.packed.report import has_room_for, report_subsets
 from bitmine.strategies.packed.space import IN_PIVOT, LATTICE_COLUMNS, Space, item_of
+from bitmine.strategies.packed.spoil import keep_unspoilt
 from bitmine.strategies.packed.subsets import FEWEST_COLUMNS, list_subsets
 
 CACHED_SUBSETS = 4096  # their counts stay in the first cache
@@ -46,7 +46,7 @@ def exhaust(space: Space, rules: Any, node: Any, table: Any) -> bool:
         _take_pivot(space, node, found)
     if rules.target != FREQUENT:
         run.checks += found
-        found = _keep_unspoilt(space, rules, node, table, found) if node.first < node.cursor else found
+        found = keep_unspoilt(space, rules, node, table, found) if node.first < node.cursor else found
     if found:
         for at in range(candidates):
             space.chosen[node.length + at] = item_of(space, table.items, space.entries[node.cursor + at])
@@ -67,40 +67,3 @@ def _take_pivot(space: Space, node: Any, found: int) -> None:
         for at in range(node.fresh, node.end):
             held = at >= node.cursor and longest >> at - node.cursor & 1
             space.entries[at] = space.entries[at] & ~IN_PIVOT | held * IN_PIVOT
-
-
-@step
-def _keep_unspoilt(space: Space, rules: Any, node: Any, table: Any, found: int) -> int:
-    """Test each subset against the excluded items, as a leaf of the node, and return how many pass."""
-    matrix, subsets, kept = matrix_of(space.words, table), space.lattice.subsets, 0
-    leaf = space.nodes[space.run[0].depth + 1]
-    leaf.mask, leaf.cursor = node.words_top, leaf.end
-    loss = _least_loss(space, matrix, node, leaf.mask)
-    for at in range(found):
-        subset = subsets[kept] = subsets[at]
-        leaf.count = space.lattice.counts[subset]
-        if leaf.count - loss < spoiling_count(rules, leaf):
-            kept += 1
-        else:
-            _mask_subset(space, matrix, node, subset, leaf.mask)
-            kept += exclude(space, rules, table, node, leaf)
-    return kept
-
-
-@step
-def _least_loss(space: Space, matrix: Matrix, node: Any, full: int) -> int:
-    """The least that an excluded item takes from a subset's count: every subset has the `full` rows."""
-    commonest = 0
-    for at in range(node.first, node.cursor, LANES):
-        commonest = max(commonest, largest(count_entries(matrix, full, space.entries, at, node.cursor)))
-    return space.lattice.counts[(1 << node.end - node.cursor) - 1] - commonest
-
-
-@step
-def _mask_subset(space: Space, matrix: Matrix, node: Any, subset: int, mask: int) -> None:
-    rows, entries, candidates = node.mask, space.entries, node.cursor
-    while subset:
-        one, subset = lowest_bit(subset), subset & subset - 1
-        other, subset = select(subset != 0, lowest_bit(subset), one), subset & subset - 1
-        intersect(matrix, rows, (entries[candidates + one], entries[candidates + other]), mask)
-        rows = mask

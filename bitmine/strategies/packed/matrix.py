@@ -22,11 +22,12 @@ class Matrix(NamedTuple):
     width: int  # 1, or whole vectors
     shifts: int
     base: int
+    start: int  # a band of the matrix leaves out each column's words before this
 
 
 @step
 def matrix_of(words: Array, table: Any) -> Matrix:
-    return Matrix(words, table.matrix, table.width, table.shifts, table.base)
+    return Matrix(words, table.matrix, table.width, table.shifts, table.base, 0)
 
 
 @step
@@ -73,7 +74,7 @@ def _weigh_two(matrix: Matrix, mask: int, entries: Array, at: int, end: int) -> 
     """Each count in four parts. The columns share the loads of the mask and its weights."""
     words, left, right = matrix.words, column_of(matrix, entries[at]), column_of(matrix, entries[min(at + 1, end - 1)])
     lefts = rights = splat(0)
-    word = 0
+    word = matrix.start
     while True:
         rows = load(words, mask + word)
         lefts = lefts + weights(matrix, rows & load(words, left + word), word)
@@ -88,7 +89,7 @@ def weight_of(matrix: Matrix, mask: int) -> int:
     if matrix.width == 1:
         return popcount(matrix.words[mask])
     weight = splat(0)
-    for word in range(0, matrix.width, LANES):
+    for word in range(matrix.start, matrix.width, LANES):
         weight = weight + weights(matrix, load(matrix.words, mask + word), word)
     return matrix.base + total(weight)
 
@@ -109,7 +110,7 @@ def intersect(matrix: Matrix, mask: int, entries: tuple[int, int], out: int) -> 
     if matrix.width == 1:
         words[out] = words[mask] & words[left] & words[right]
         return
-    at = 0
+    at = matrix.start
     while True:
         store(words, out + at, load(words, mask + at) & load(words, left + at) & load(words, right + at))
         at += LANES
