@@ -14,7 +14,7 @@ from tools.benchmark.harness import BITMINE, Bench, Usage, print_table, process
 
 STREAMED = 100_000_000
 # Dense synthetic data: baskets and support. The first gives sets as fast as anything does; the second runs a minute.
-JOBS = {"many sets": (5000, 0.1), "many baskets": (200_000, 0.124)}
+JOBS = {"many sets": (5000, 0.1), "many baskets": (400_000, 0.124)}
 
 
 def dense_store(baskets: int, items: int = 50) -> bitmine.Store:

@@ -39,7 +39,6 @@ GOALS = {"dense": (40, 15), "sparse": (5, 3)}  # the mean ratio to pyfim, and th
 DIVERSE_GOALS = {"dense": 100, "sparse": 20}
 # Thresholds at which one thread takes over a second.
 LONG_RUNS = {
-    "chess": 100,
     "connect": 200,
     "pumsb_star_sample": 80,
     "T40I10_regenerated": 100,
