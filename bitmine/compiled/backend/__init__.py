@@ -15,6 +15,7 @@ from bitmine.compiled.cache import MachineCode
 from bitmine.compiled.jit import STEPS
 
 OPTIONS: dict[str, Any] = {
+    "nopython": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
     "no_cpython_wrapper": True,
@@ -37,15 +38,21 @@ def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...]) -> 
 def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> MachineCode:
     _declare_callees()
     kernel, unpack = _dispatcher(function, long_loops=True), unpacker(arguments)
-    entry = numba.njit(pipeline_class=EntryPoint, **OPTIONS)(lambda frame: kernel(*unpack(frame)))
+    entry = numba.jit(pipeline_class=EntryPoint, **OPTIONS)(lambda frame: kernel(*unpack(frame)))
     entry.compile((types.CPointer(types.int64),))
     [compiled] = entry.overloads.values()
     *_, (object_file, _) = compiled.library.serialize_using_object_code()
     return MachineCode(compiled.fndesc.mangled_name.encode(), object_file)
 
 
+class _Step(registry.CPUDispatcher):
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Numba would compile a step again for each constant that it is given. LLVM folds them in anyway."""
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
+
+
 def _dispatcher(function: Callable[..., Any], long_loops: bool) -> Any:
-    return numba.njit(pipeline_class=LongLoops if long_loops else ShortLoops, **OPTIONS)(function)
+    return _Step(function, targetoptions=dict(OPTIONS), pipeline_class=LongLoops if long_loops else ShortLoops)
 
 
 def _declare_callees() -> None:

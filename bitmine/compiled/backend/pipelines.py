@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from llvmlite import binding
 from llvmlite import ir as llvm
-from numba.core import codegen, compiler, ir, lowering, typed_passes, types
+from numba.core import codegen, compiler, ir, lowering, typed_passes, types, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
-LARGE_STEP = 30_000  # bytes of bitcode; a larger step is mostly made of others, which are tidy already
+# Kernels have no comprehensions or `with` blocks, and LLVM does their inlining.
+IDLE_PASSES = (untyped_passes.InlineClosureLikes, untyped_passes.WithLifting, typed_passes.InlineOverloads)
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -57,12 +59,14 @@ class _Inlined(codegen.JITCodeLibrary):
     """A step only ever runs inside an entry point, so it needs no more than tidying, and no machine code."""
 
     def _optimize_functions(self, module: Any) -> None:
-        pass
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
 
     def _optimize_final_module(self) -> None:
-        if len(self._final_module.as_bitcode()) < LARGE_STEP:
-            passes, builder = self._codegen._module_pass_manager(opt=1, loop_vectorize=False, cost="cheap")
-            passes.run(self._final_module, builder)
+        """Inlining waits for the entry point."""
         self._shared_module = self._final_module.clone()  # which callers link
         for module, linkage in ((self._shared_module, "linkonce_odr"), (self._final_module, "available_externally")):
             for function in (function for function in module.functions if not function.is_declaration):
@@ -78,6 +82,7 @@ class EntryPoint(compiler.CompilerBase):
         pipeline.passes = [
             (self.lowering_pass if kind is typed_passes.NativeLowering else kind, about)
             for kind, about in pipeline.passes
+            if kind not in IDLE_PASSES
         ]
         pipeline.finalize()
         return [pipeline]
