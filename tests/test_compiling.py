@@ -69,7 +69,8 @@ def use_every_instruction(words, out, halves):
     out[11], out[12] = lanes.halves_below(left, 0), lanes.select(words[0] > 0, words[1], words[2])
     out[13] = kept = lanes.store_some(out, 14, left, right & lanes.splat(1))
     lanes.store(out, 14 + kept, left)
-    lanes.store(out, 48, lanes.pair_sums(left, right) & lanes.at_least(left, words[3]))
+    sums = lanes.pair_sums(lanes.pair_sums(left, right, 4), lanes.pair_sums(right, left, 2), 1)
+    lanes.store(out, 48, sums & lanes.at_least(left, words[3]))
     out[56], out[57] = lanes.bits_of(right & lanes.splat(1)), lanes.largest(left)
     lanes.store(halves, lanes.store_some(halves, 0, left, right & lanes.splat(1 << 32 | 1)), lanes.superset_sums(left))
 

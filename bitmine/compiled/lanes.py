@@ -57,9 +57,9 @@ def largest(lanes: Lanes) -> int:
     return int(lanes.view(np.int64).max())
 
 
-def pair_sums(first: Lanes, second: Lanes) -> Lanes:
-    """Of neighbouring words, through both vectors."""
-    return np.concatenate([first, second]).reshape(LANES, 2).sum(axis=1)
+def pair_sums(first: Lanes, second: Lanes, distance: int) -> Lanes:
+    """Of words so far apart, through both vectors. The distance is a constant: 1, 2 or 4."""
+    return np.concatenate([first, second]).reshape(-1, 2, distance).sum(axis=1).ravel()
 
 
 def at_least(lanes: Lanes, limit: int) -> Lanes:

@@ -38,7 +38,7 @@ class _Register(models.PrimitiveModel):
 
 def _instruction(definition: Any) -> None:
     """For the function of the same name. The definition gets a context and the types of its arguments."""
-    INSTRUCTIONS[getattr(lanes, definition.__name__)] = intrinsic(definition)
+    INSTRUCTIONS[getattr(lanes, definition.__name__)] = intrinsic(prefer_literal=True)(definition)
 
 
 def _define(function: Any, instruction: str) -> None:
@@ -178,12 +178,15 @@ def largest(_: Any, vector: Any) -> Any:
 
 
 @_instruction
-def pair_sums(_: Any, first: Any, second: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        sides = (ir.VectorType(_HALF, LANES)(list(range(side, 2 * LANES, 2))) for side in range(2))
-        return builder.add(*(builder.shuffle_vector(*args, side) for side in sides))
+def pair_sums(_: Any, first: Any, second: Any, distance: Any) -> Any:
+    apart = distance.literal_value
+    lower = [place for place in range(2 * LANES) if not place & apart]
 
-    return _lanes(_lanes, _lanes), emit
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        sides = (ir.VectorType(_HALF, LANES)([place + side for place in lower]) for side in (0, apart))
+        return builder.add(*(builder.shuffle_vector(*args[:2], side) for side in sides))
+
+    return _lanes(_lanes, _lanes, distance), emit
 
 
 @_instruction

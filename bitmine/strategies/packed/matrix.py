@@ -58,7 +58,7 @@ def count_entries(matrix: Matrix, mask: int, entries: Array, at: int, end: int) 
     else:
         first = _weigh_four(matrix, mask, entries, at, end)
         second = _weigh_four(matrix, mask, entries, at + 4, end) if at + 4 < end else first
-        counts = pair_sums(first, second) + splat(matrix.base)
+        counts = pair_sums(first, second, 1) + splat(matrix.base)
     return counts & at_least(load(_FALLING, 0), at - end + 1)
 
 
@@ -66,7 +66,7 @@ def count_entries(matrix: Matrix, mask: int, entries: Array, at: int, end: int) 
 def _weigh_four(matrix: Matrix, mask: int, entries: Array, at: int, end: int) -> Lanes:
     """Each count in two parts, side by side."""
     first = _weigh_two(matrix, mask, entries, at, end)
-    return pair_sums(first, _weigh_two(matrix, mask, entries, at + 2, end) if at + 2 < end else first)
+    return pair_sums(first, _weigh_two(matrix, mask, entries, at + 2, end) if at + 2 < end else first, 2)
 
 
 @step
@@ -81,7 +81,7 @@ def _weigh_two(matrix: Matrix, mask: int, entries: Array, at: int, end: int) -> 
         rights = rights + weights(matrix, rows & load(words, right + word), word)
         word += LANES
         if word == matrix.width:
-            return pair_sums(lefts, rights)
+            return pair_sums(lefts, rights, 4)
 
 
 @step
