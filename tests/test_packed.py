@@ -64,6 +64,25 @@ def test_every_layout(target, shape):
     assert list(alone) == list(together)
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_at_a_count_of_one_the_sets_are_the_baskets_inside_no_other(shape):
+    size, chances, _ = SHAPES[shape]
+    baskets = list(map(frozenset, random_baskets(0, min(size, 2500), chances)))
+    expected = {tuple(sorted(own)): baskets.count(own) for own in baskets if not any(own < other for other in baskets)}
+    store, paths = bitmine.read(baskets), random_tree(0, len(chances))
+    assert as_dict(bitmine.maximal(store, min_count=1)) == expected
+    with tiny_tasks(20_000):
+        assert as_dict(bitmine.maximal(store, min_count=1, threads=3)) == expected
+        for bound in BOUNDS:
+            assert as_rows(bitmine.diverse(store, paths, min_count=1, bound=bound)) == naive.top(expected, paths, 10)
+
+
+def test_at_a_count_of_one_a_basket_takes_a_few_checks():
+    found = bitmine.maximal(random_baskets(0, 2000, np.full(100, 0.2)), min_count=1)
+    assert len(found) == 2000
+    assert found.stats.checks < 3 * 2000
+
+
 @every_target
 @given(small_baskets, st.integers(1, 4), st.integers(513, 700))
 def test_equal_baskets_merge_with_their_weight(target, baskets, count, copies):

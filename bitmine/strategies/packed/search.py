@@ -10,7 +10,7 @@ from bitmine.compiled.lanes import LANES
 from bitmine.diversity.bounds import may_reach
 from bitmine.search.goal import FREQUENT, MAXIMAL, Goal, promising, welcome
 from bitmine.search.rows import STRIDE
-from bitmine.strategies.packed import dense, exhaust, repack, sparse
+from bitmine.strategies.packed import clean, dense, exhaust, repack, sparse
 from bitmine.strategies.packed.merge import room_for
 from bitmine.strategies.packed.report import has_room_for, report
 from bitmine.strategies.packed.space import MAX_SPARES, Space, count_of, entry, item_of
@@ -133,7 +133,9 @@ def _branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
     on_bits = table.layout >= BITS
     branch = space.entries[node.cursor] if on_bits else node.cursor - node.first
     _begin(space, node, child, item_of(space, table.items, branch))
-    if on_bits:
+    if rules.min_count == 1 and rules.target == MAXIMAL and not clean.has_clean_row(space, table, node):
+        alive = False
+    elif on_bits:
         dense.combine(space, rules, table, node, branch, child)
         alive = True
     else:
