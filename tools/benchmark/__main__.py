@@ -6,6 +6,8 @@ import os
 import tempfile
 from pathlib import Path
 
+from llvmlite import binding as llvm
+
 from tools.benchmark import features, long_runs, peers, reading, speed, untuned
 from tools.benchmark.harness import Bench, print_table
 
@@ -33,6 +35,7 @@ def main() -> None:
             f"give --data, a folder with expected.jsonl, fimi/ and trees/, and suites among {', '.join(SUITES)}"
         )
     logging.getLogger("bitmine").setLevel(logging.ERROR)
+    print(f"Processor: {llvm.get_host_cpu_name()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.data.resolve(), Path(scratch), options.plot)
         for suite in options.suites or ["speed"]:

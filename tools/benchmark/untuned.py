@@ -23,6 +23,10 @@ SYNTHETIC = [
     ("decaying", 1_000_000, 5000),
     ("decaying", 100_000, 50_000),
 ]
+PROCESSORS = {
+    "maximal, AVX2": {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"},
+    "maximal, SSE4.2": {"NUMBA_CPU_NAME": "nehalem", "NUMBA_CPU_FEATURES": "+sse4.2"},
+}
 OTHER = {"data": "other"}
 _ON_A_CPU = """
 import sys, bitmine
@@ -36,7 +40,7 @@ def run(bench: Bench) -> None:
     print_table("Other thresholds, shuffled and renumbered", header, _other_thresholds(bench))
     header = ("Shape", "Baskets", "Items", "Itemsets", "pyfim (s)", "bitmine (s)", "Ratio")
     print_table("Synthetic data", header, _synthetic(bench))
-    header = ("Data, min count", "maximal (s)", "k = 10", "k = 1,000", "No set scores 1", "maximal without AVX-512")
+    header = ("Data, min count", "maximal (s)", "k = 10", "k = 1,000", "No set scores 1", *PROCESSORS)
     print_table("Other rankings and processors, in seconds", header, _rankings(bench))
 
 
@@ -108,9 +112,8 @@ def _rankings(bench: Bench) -> Iterator[tuple[Any, ...]]:
             for each, k in ((tree, 10), (tree, 1000), (under_one_top, 10))
         ]
         command = [sys.executable, "-c", _ON_A_CPU, bench.fimi(case), str(case["min_count"])]
-        older = subprocess.check_output(
-            command,
-            env={**os.environ, "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"},
-            stderr=subprocess.DEVNULL,
+        older = (
+            subprocess.check_output(command, env=os.environ | variables, stderr=subprocess.DEVNULL)
+            for variables in PROCESSORS.values()
         )
-        yield name_of(case), bench.mining_seconds(case), *tops, float(older)
+        yield name_of(case), bench.mining_seconds(case), *tops, *map(float, older)
