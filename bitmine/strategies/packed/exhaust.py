@@ -6,7 +6,7 @@ from typing import Any
 
 from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, popcount
-from bitmine.search.goal import FREQUENT, MAXIMAL
+from bitmine.search.goal import CLOSED, FREQUENT, MAXIMAL
 from bitmine.strategies.packed.lattice import count_subsets
 from bitmine.strategies.packed.matrix import matrix_of
 from bitmine.strategies.packed.report import has_room_for, report_subsets
@@ -27,8 +27,17 @@ def is_due(rules: Any, node: Any, table: Any) -> bool:
         return False
     if candidates - node.pivot < 3:  # a branch or two settle it
         return False
+    if rules.target != FREQUENT and not _is_dense(rules, node):
+        return False
     # Too few subsets don't repay the pass over the rows. Many do only if that pass is long too.
     return min(8 * table.width, CACHED_SUBSETS) <= 1 << candidates <= CACHED_SUBSETS + 16 * table.width
+
+
+@step
+def _is_dense(rules: Any, node: Any) -> bool:
+    """Under rare candidates a search soon sheds its excluded items, but each of a lattice's sets must meet them all."""
+    thirds = 1 if rules.target == CLOSED else 2  # of the node's baskets, that a typical candidate may miss
+    return 0 < 3 * node.missing < thirds * node.count * (node.end - node.fresh)
 
 
 @step
