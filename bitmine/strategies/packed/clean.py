@@ -28,8 +28,9 @@ def has_clean_row(space: Space, table: Any, node: Any) -> bool:
 def _in_matrix(space: Space, table: Any, node: Any) -> bool:
     """The rows that merging left out have every column or no candidate, so none is clean."""
     matrix, words, entries = matrix_of(space.words, table), space.words, space.entries
+    candidate = column_of(matrix, entries[node.cursor])
     for word in range(matrix.width):
-        rows, at = words[node.mask + word] & words[column_of(matrix, entries[node.cursor]) + word], node.cursor
+        rows, at = words[node.mask + word] & words[candidate + word], node.cursor
         while rows and at > node.first:
             at -= 1
             rows &= ~words[column_of(matrix, entries[at]) + word]
