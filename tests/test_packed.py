@@ -26,7 +26,7 @@ every_target = pytest.mark.parametrize("target", ["maximal", "closed", "frequent
 SHAPES = {
     "one word": (60, np.linspace(0.2, 0.9, 14), 5),
     "repacked": (6000, np.linspace(0.5, 0.95, 15), 900),
-    "heavy rows": (20_000, np.linspace(0.4, 0.9, 14), 400),
+    "merged rows": (20_000, np.linspace(0.4, 0.9, 14), 400),
     "foreseen": (2500, np.linspace(0.3, 0.9, 22), 500),
     "wide keys": (3000, np.r_[np.full(140, 0.13), np.linspace(0.6, 0.95, 5)], 60),
     "rows below rows": (5000, np.r_[np.full(500, 0.004), 0.5, 0.4, 0.3, 0.2], 3),
@@ -81,6 +81,25 @@ def test_at_a_count_of_one_a_basket_takes_a_few_checks():
     found = bitmine.maximal(random_baskets(0, 2000, np.full(100, 0.2)), min_count=1)
     assert len(found) == 2000
     assert found.stats.checks < 3 * 2000
+
+
+@every_target
+@given(st.integers(0, 99), st.integers(8, 14), st.integers(2, 40), st.sampled_from([1.5, 2, 3]))
+def test_heavy_rows_among_light_ones(target, seed, items, count, skew):
+    copies = np.random.default_rng(seed).zipf(skew, 600).clip(max=100)
+    distinct = random_baskets(seed, len(copies), np.linspace(0.2, 0.6, items))
+    baskets = [basket for basket, times in zip(distinct, copies, strict=True) for _ in range(times)]
+    expected = getattr(naive, target)(baskets, count)
+    assert as_dict(getattr(bitmine, target)(baskets, min_count=count)) == expected
+    with tiny_tasks(5000):
+        assert as_dict(getattr(bitmine, target)(baskets, min_count=count, threads=3)) == expected
+
+
+def test_heavy_rows_stay_heavy_through_repacking():
+    store = bitmine.generate("left-skewed", baskets=20_000).store
+    found = bitmine.maximal(store, min_count=30)
+    assert as_dict(found) == as_dict(bitmine.maximal(store, min_count=30, strategy="fpstar"))
+    assert found.stats.checks < 20 * len(found)
 
 
 @every_target

@@ -13,7 +13,7 @@ sets is needed, so any subtree is a task of its own.
     search   the backtracking loop (compiled, as are the rest)
     sparse   a branch on lists of rows
     dense    a branch on a bit matrix
-    clean    which branches to skip at a threshold of one basket
+    clean    which branches to skip, where single rows are frequent
     repack   when to shrink a bit matrix to what is still in play
     merge    how: equal rows become one with a weight, by way of `tiles`
     exhaust  when to finish a node in one step

@@ -1,7 +1,8 @@
-"""Where one basket makes a set frequent, every maximal set is a whole basket.
+"""A *heavy* row is frequent by itself: it stands for enough equal baskets, or the threshold is one.
 
-So a branch needs a *clean* row: one that holds its candidate and no excluded item. Most have none, yet counts
-would show that only far below, once a single excluded item is in all the rows that are left.
+A maximal set can lie in such a row only if the row is *clean*: if it has no excluded item. So a branch is dead
+if it needs its heavy rows and none is clean. Counts would show that only far below, once a single excluded item
+is in all the rows that are left.
 """
 
 from __future__ import annotations
@@ -9,27 +10,40 @@ from __future__ import annotations
 from typing import Any
 
 from bitmine.compiled import step
-from bitmine.strategies.packed.matrix import column_of, matrix_of
-from bitmine.strategies.packed.space import Space
+from bitmine.compiled.lanes import popcount
+from bitmine.strategies.packed.matrix import Matrix, column_of, matrix_of
+from bitmine.strategies.packed.space import Space, count_of
 from bitmine.strategies.packed.table import BITS, SHARED
 
 
 @step
-def has_clean_row(space: Space, table: Any, node: Any) -> bool:
-    """For the candidate at the node's cursor."""
+def is_dead(space: Space, rules: Any, table: Any, node: Any) -> bool:
+    """The branch on the candidate at the node's cursor."""
     if node.first == node.cursor:
-        return True
-    if table.layout >= BITS:
-        return _in_matrix(space, table, node)
-    return _in_rows(space, table, node.cursor - node.first)
+        return False
+    if table.layout < BITS:
+        return rules.min_count == 1 and not _in_rows(space, table, node.cursor - node.first)
+    heavy = table.width if rules.min_count == 1 else table.heavy
+    if not heavy:
+        return False
+    matrix = matrix_of(space.words, table)
+    light = count_of(space.entries[node.cursor]) - _heavy_weight(matrix, node.mask, space.entries[node.cursor], heavy)
+    return light < rules.min_count and not _in_matrix(space, matrix, node, heavy)
 
 
 @step
-def _in_matrix(space: Space, table: Any, node: Any) -> bool:
-    """The rows that merging left out have every column or no candidate, so none is clean."""
-    matrix, words, entries = matrix_of(space.words, table), space.words, space.entries
+def _heavy_weight(matrix: Matrix, mask: int, candidate: int, heavy: int) -> int:
+    words, column, weight = matrix.words, column_of(matrix, candidate), 0
+    for word in range(matrix.width - heavy, matrix.width):
+        weight += popcount(words[mask + word] & words[column + word]) << words[matrix.shifts + word]
+    return weight
+
+
+@step
+def _in_matrix(space: Space, matrix: Matrix, node: Any, heavy: int) -> bool:
+    words, entries = space.words, space.entries
     candidate = column_of(matrix, entries[node.cursor])
-    for word in range(matrix.width):
+    for word in range(matrix.width - heavy, matrix.width):
         rows, at = words[node.mask + word] & words[candidate + word], node.cursor
         while rows and at > node.first:
             at -= 1

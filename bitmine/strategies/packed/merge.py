@@ -1,7 +1,8 @@
 """Merging the equal rows of a bit matrix, of which there are many once few columns are left.
 
 A merged row has a weight, and goes into one plane for each set bit of it. So a count is
-`sum(popcount(mask & column) << plane)`.
+`sum(popcount(mask & column) << plane)`. *Heavy* rows, which are frequent by themselves, have planes of their own
+after the others.
 """
 
 from __future__ import annotations
@@ -10,12 +11,25 @@ from typing import Any, NamedTuple
 
 from bitmine.arrays import Array
 from bitmine.compiled import GOLDEN, step
-from bitmine.compiled.lanes import LANES, Lanes, load, lowest_bit, popcount, select, splat, store, store_some, total
+from bitmine.compiled.lanes import (
+    LANES,
+    Lanes,
+    at_least,
+    load,
+    lowest_bit,
+    popcount,
+    select,
+    splat,
+    store,
+    store_some,
+    total,
+)
 from bitmine.strategies.packed.matrix import Matrix, column_of, first_rows, rows_in, weights
 from bitmine.strategies.packed.table import MERGED
 from bitmine.strategies.packed.tiles import TILE, to_columns, to_rows
 
-PADDING = 48  # words that a matrix can gain: each of 32 planes ends in a part of a word, and the last in a tile
+PADDING = 72  # words that a matrix can gain: each of 64 planes ends in a part of a word, and the last in a tile
+WAS_HEAVY = 1 << 32  # added to the weight of each piece of a heavy row, for they may not all meet again
 MOST_SLOT_BITS = 16  # a larger hash table would leave the cache
 
 
@@ -27,6 +41,8 @@ class Part(NamedTuple):
     first: int
     cursor: int  # a row with no column from here on counts for nothing
     end: int
+    heavy: int  # the words at the end that hold heavy rows
+    min_count: int
 
 
 class Scratch(NamedTuple):
@@ -78,8 +94,8 @@ def _merge(old: Matrix, part: Part, scratch: Scratch, new: Any) -> None:
     for word in range(0, old.width, LANES):
         if total(popcount(load(old.words, part.mask + word))):
             new.base += _read_rows(old, part, scratch, word)
-            end = _sift(scratch, end, _add_rows(old, scratch, word, end), 0)
-    new.width = _fill_planes(scratch, end)
+            end = _sift(scratch, end, _add_rows(old, part, scratch, word, end), 0)
+    _fill_planes(scratch, end, _lift_heavy(scratch, end, part.min_count), new)
     _write_matrix(old.words, scratch, new)
 
 
@@ -102,9 +118,10 @@ def _read_rows(old: Matrix, part: Part, scratch: Scratch, word: int) -> int:
 
 
 @step
-def _add_rows(old: Matrix, scratch: Scratch, word: int, end: int) -> int:
+def _add_rows(old: Matrix, part: Part, scratch: Scratch, word: int, end: int) -> int:
     for lane in range(LANES):
         rows, weight = scratch.words[lane], 1 << old.words[old.shifts + word + lane]
+        weight += WAS_HEAVY * (word + lane >= old.width - part.heavy)
         while rows:
             _add_row(scratch, LANES * (1 + lowest_bit(rows)) + lane, weight, end)
             rows, end = rows & rows - 1, end + 1
@@ -153,9 +170,21 @@ def _sift(scratch: Scratch, first: int, end: int, shift: int) -> int:
 
 
 @step
-def _fill_planes(scratch: Scratch, end: int) -> int:
-    """Deal the rows up to `end` into planes, each of whole words, and return the new width."""
-    words, width, plane = scratch.words, 0, 0
+def _lift_heavy(scratch: Scratch, end: int, min_count: int) -> int:
+    """Shift the weights of heavy rows past the planes that the others can fill, and return how many those are."""
+    lift = 0
+    while 1 << lift < min_count:
+        lift += 1
+    for row in range(scratch.rows, end, LANES):
+        weight = load(scratch.words, row)
+        store(scratch.words, row, (weight & splat(WAS_HEAVY - 1)) << (splat(lift) & at_least(weight, min_count)))
+    return lift
+
+
+@step
+def _fill_planes(scratch: Scratch, end: int, lift: int, table: Any) -> None:
+    """Deal the rows up to `end` into planes, each of whole words."""
+    words, width, heavy, plane = scratch.words, 0, 0, 0
     while end > scratch.rows:
         place = 64 * width
         store(words, end, splat(0))
@@ -163,10 +192,11 @@ def _fill_planes(scratch: Scratch, end: int) -> int:
             place += _copy_keys(scratch, row, load(words, row) & splat(1), scratch.dealt + place)
         end = _sift(scratch, scratch.rows, end, 1)
         while 64 * width < place or (end == scratch.rows and (width == 0 or width % LANES)):
-            words[scratch.shifts + width], words[scratch.mask + width] = plane, first_rows(place - 64 * width)
-            width += 1
+            words[scratch.shifts + width] = plane - lift if plane >= lift else plane
+            words[scratch.mask + width] = first_rows(place - 64 * width)
+            width, heavy = width + 1, heavy + (plane >= lift)
         plane += 1
-    return width
+    table.width, table.heavy = width, heavy
 
 
 @step

@@ -47,12 +47,13 @@ def _cost(node: Any, table: Any, rows: int) -> int:
 
 
 @step
-def repack(space: Space, node: Any, index: int) -> None:
+def repack(space: Space, rules: Any, node: Any, index: int) -> None:
     """Give the node a merged table of its own."""
     old, new = space.tables[node.table], space.tables[index]
     matrix, new.matrix = matrix_of(space.words, old), node.words_top  # `new` may be `old`
     space.run[0].work += _cost(node, old, rows_in(matrix, node.mask))
-    merge(matrix, Part(node.mask, space.entries, node.first, node.cursor, node.end), space.scratch, new)
+    part = Part(node.mask, space.entries, node.first, node.cursor, node.end, old.heavy, rules.min_count)
+    merge(matrix, part, space.scratch, new)
     for column in range(new.columns):
         entry = space.entries[node.first + column]
         space.cells[node.cells_top + column] = item_of(space, old.items, entry)

@@ -60,7 +60,7 @@ def _as_bits(query: Query, width: int) -> Root:
     words = aligned(size + merged, np.int64)
     _fill_matrix(query, words[:size], width)
     if merging:
-        _merge_all(words, table, np.arange(columns), aligned(scratch, np.int64))
+        _merge_all(words, table, np.arange(columns), query.min_count, aligned(scratch, np.int64))
         words = words[size:][: (columns + 2) * fields["width"]].copy()
         fields["shifts"], fields["matrix"] = fields["shifts"] - size, 0
     cells = np.concatenate([query.items, customers.codes], dtype=np.int32) if customers else query.items
@@ -77,9 +77,9 @@ def _fill_matrix(query: Query, words: Array, width: int) -> None:
 
 
 @kernel
-def _merge_all(words: Array, tables: Array, columns: Array, scratch: Array) -> None:
+def _merge_all(words: Array, tables: Array, columns: Array, min_count: int, scratch: Array) -> None:
     """Merge equal baskets into a table that follows theirs."""
     table = tables[0]
     old, mask = matrix_of(words, table), table.shifts + table.width
     table.matrix = mask + table.width
-    merge(old, Part(mask, columns, 0, 0, len(columns)), scratch, table)
+    merge(old, Part(mask, columns, 0, 0, len(columns), 0, min_count), scratch, table)

@@ -56,7 +56,7 @@ def advance(space: Space, goal: Goal, until: int) -> int:
             if not _has_room(space, rules, node, table, shrink):
                 return FULL
             if shrink:
-                repack.repack(space, node, run.depth + 1)
+                repack.repack(space, rules, node, run.depth + 1)
                 continue
             if table.layout == GATHERED:
                 sparse.lay_out(space, node, table, run.depth > 0)
@@ -133,7 +133,7 @@ def _branch(space: Space, goal: Goal, node: Any, table: Any) -> bool:
     on_bits = table.layout >= BITS
     branch = space.entries[node.cursor] if on_bits else node.cursor - node.first
     _begin(space, node, child, item_of(space, table.items, branch))
-    if rules.min_count == 1 and rules.target == MAXIMAL and not clean.has_clean_row(space, table, node):
+    if rules.target == MAXIMAL and clean.is_dead(space, rules, table, node):
         alive = False
     elif on_bits:
         dense.combine(space, rules, table, node, branch, child)

@@ -193,7 +193,7 @@ def _scatter(space: Space, node: Any, source: Any, table: Any) -> None:
     """Set a bit for each cell, a word of rows at a time. The words of other columns get bits too, and are ignored."""
     words, entries, marks, width = space.words, space.entries, space.marks, table.width
     first, columns, matrix = node.first, table.columns, node.words_top
-    table.layout, table.matrix, table.base = BITS, matrix, 0
+    table.layout, table.matrix, table.heavy, table.base = BITS, matrix, 0, 0
     node.mask = mask = matrix + columns * width
     table.shifts = mask + width
     node.words_top = (table.shifts + width + LANES - 1) & -LANES

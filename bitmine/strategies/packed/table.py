@@ -18,5 +18,6 @@ TABLE = record(
     "matrix",  # where the columns lie among the words, one after another
     "width",  # words to a column
     "shifts",  # for each word of a column, the log of its rows' weight
+    "heavy",  # how many of a column's last words hold rows that are frequent by themselves
     "base",  # the weight of the rows that hold every column, which the matrix leaves out
 )
