@@ -140,7 +140,7 @@ def _prepend(entries: Array, first: int, more: Lanes, wanted: Lanes) -> int:
 def account(space: Space, matrix: Matrix, columns: int) -> None:
     run = space.run[0]
     run.intersections += columns
-    run.work += 100 + columns * (8 + (matrix.width - matrix.start >> 3))
+    run.work += 100 + columns * (8 + (matrix.width >> 3))
 
 
 @step

@@ -22,12 +22,11 @@ class Matrix(NamedTuple):
     width: int  # 1, or whole vectors
     shifts: int
     base: int
-    start: int  # a band of the matrix leaves out each column's words before this
 
 
 @step
 def matrix_of(words: Array, table: Any) -> Matrix:
-    return Matrix(words, table.matrix, table.width, table.shifts, table.base, 0)
+    return Matrix(words, table.matrix, table.width, table.shifts, table.base)
 
 
 @step
@@ -74,7 +73,7 @@ def _weigh_two(matrix: Matrix, mask: int, entries: Array, at: int, end: int) -> 
     """Each count in four parts. The columns share the loads of the mask and its weights."""
     words, left, right = matrix.words, column_of(matrix, entries[at]), column_of(matrix, entries[min(at + 1, end - 1)])
     lefts = rights = splat(0)
-    word = matrix.start
+    word = 0
     while True:
         rows = load(words, mask + word)
         lefts = lefts + weights(matrix, rows & load(words, left + word), word)
@@ -89,7 +88,7 @@ def weight_of(matrix: Matrix, mask: int) -> int:
     if matrix.width == 1:
         return popcount(matrix.words[mask])
     weight = splat(0)
-    for word in range(matrix.start, matrix.width, LANES):
+    for word in range(0, matrix.width, LANES):
         weight = weight + weights(matrix, load(matrix.words, mask + word), word)
     return matrix.base + total(weight)
 
@@ -106,13 +105,18 @@ def rows_in(matrix: Matrix, mask: int) -> int:
 @step
 def intersect(matrix: Matrix, mask: int, entries: tuple[int, int], out: int) -> None:
     """Columns go two at a time, and an odd one goes with itself."""
+    intersect_band(matrix, mask, entries, out, 0, matrix.width)
+
+
+@step
+def intersect_band(matrix: Matrix, mask: int, entries: tuple[int, int], out: int, at: int, end: int) -> None:
+    """Only the words from `at` to `end`."""
     words, left, right = matrix.words, column_of(matrix, entries[0]), column_of(matrix, entries[1])
     if matrix.width == 1:
         words[out] = words[mask] & words[left] & words[right]
         return
-    at = matrix.start
     while True:
         store(words, out + at, load(words, mask + at) & load(words, left + at) & load(words, right + at))
         at += LANES
-        if at == matrix.width:
+        if at == end:
             return

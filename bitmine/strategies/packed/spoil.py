@@ -9,12 +9,20 @@ from __future__ import annotations
 from typing import Any
 
 from bitmine.compiled import step
-from bitmine.compiled.lanes import LANES, largest, lowest_bit, select
+from bitmine.compiled.lanes import LANES, largest, load, lowest_bit, select, splat, total
 from bitmine.strategies.packed.dense import account, exclude, spoiling_count
-from bitmine.strategies.packed.matrix import Matrix, count_entries, intersect, matrix_of, weight_of
+from bitmine.strategies.packed.matrix import (
+    Matrix,
+    column_of,
+    count_entries,
+    intersect_band,
+    matrix_of,
+    weight_of,
+    weights,
+)
 from bitmine.strategies.packed.space import Space
 
-MARGIN = 1.125  # a band is this much wider than would do if the rows were all alike
+BAND = 4 * LANES  # words that share one popcount
 
 
 @step
@@ -24,28 +32,45 @@ def keep_unspoilt(space: Space, rules: Any, node: Any, table: Any, found: int) -
     leaf = space.nodes[space.run[0].depth + 1]
     leaf.mask, leaf.cursor = node.words_top, leaf.end
     loss = _least_loss(space, matrix, node, leaf.mask)  # every subset has these rows
-    rate = loss / max(lattice.counts[(1 << node.end - node.cursor) - 1], 1)
+    light = table.width - table.heavy & -LANES  # up to here, no word weighs less than an earlier one
     for at in range(found):
         subset = lattice.subsets[kept] = lattice.subsets[at]
         leaf.count = lattice.counts[subset]
         slack = leaf.count - spoiling_count(rules, leaf)
-        if loss > slack or _loses_in_band(space, matrix, node, subset, slack, rate * leaf.count):
+        if loss > slack or (light >= 2 * BAND and _loses_in_bands(space, matrix, node, subset, slack, light)):
             kept += 1
         else:
-            _mask_subset(space, matrix, node, subset)
+            _mask_subset(space, matrix, node, subset, 0, matrix.width)
             kept += exclude(space, rules, table, node, leaf)
     return kept
 
 
 @step
-def _loses_in_band(space: Space, matrix: Matrix, node: Any, subset: int, slack: int, expected: float) -> bool:
-    """Whether the subset loses more than its slack in the last words alone, which have the heaviest rows."""
-    if MARGIN * (slack + 1) > 0.75 * expected or matrix.width <= 2 * LANES:
-        return False
-    start = int(matrix.width * (1 - MARGIN * (slack + 1) / expected)) & -LANES
-    band = Matrix(matrix.words, matrix.first, matrix.width, matrix.shifts, matrix.base, start)
-    _mask_subset(space, band, node, subset)
-    return _least_loss(space, band, node, node.words_top) > slack
+def _loses_in_bands(space: Space, matrix: Matrix, node: Any, subset: int, slack: int, end: int) -> bool:
+    """Whether the words before `end` show that each excluded item takes more than the slack. The last weigh most."""
+    masked, bands = end, 0
+    for at in range(node.cursor - 1, node.first - 1, -1):
+        column, word, loss = column_of(matrix, space.entries[at]), end, 0
+        while loss <= slack:
+            word, bands = word - BAND, bands + 1
+            if word < 0:
+                return False
+            if word < masked:
+                _mask_subset(space, matrix, node, subset, word, masked)
+                masked = word
+            loss += _loss_at_least(matrix, node.words_top, column, word)
+    space.run[0].intersections += node.cursor - node.first
+    space.run[0].work += 100 + 8 * bands
+    return True
+
+
+@step
+def _loss_at_least(matrix: Matrix, mask: int, column: int, word: int) -> int:
+    """Few of a band's rows are in the mask and not in the column, so a union of its vectors hides few."""
+    words, lost = matrix.words, splat(0)
+    for at in range(word, word + BAND, LANES):
+        lost = lost | load(words, mask + at) & (load(words, column + at) ^ splat(-1))
+    return total(weights(matrix, lost, word))
 
 
 @step
@@ -59,11 +84,11 @@ def _least_loss(space: Space, matrix: Matrix, node: Any, mask: int) -> int:
 
 
 @step
-def _mask_subset(space: Space, matrix: Matrix, node: Any, subset: int) -> None:
+def _mask_subset(space: Space, matrix: Matrix, node: Any, subset: int, start: int, end: int) -> None:
     """On top of the node's words."""
     rows, mask, entries, candidates = node.mask, node.words_top, space.entries, node.cursor
     while subset:
         one, subset = lowest_bit(subset), subset & subset - 1
         other, subset = select(subset != 0, lowest_bit(subset), one), subset & subset - 1
-        intersect(matrix, rows, (entries[candidates + one], entries[candidates + other]), mask)
+        intersect_band(matrix, rows, (entries[candidates + one], entries[candidates + other]), mask, start, end)
         rows = mask
