@@ -123,7 +123,7 @@ class Run:
         return Dispatcher(self.query, self.settings.threads or cores(), self.settings.executor, tasks)
 
     def _resumed(self) -> Generator[Batch]:
-        """Search into the checkpoint, and then give all its sets from the first."""
+        """Search into the checkpoint, and only then give its sets, so that a kill leaves no large draft behind."""
         from bitmine.scheduler.checkpoint import open_checkpoint
 
         assert self.settings.checkpoint

@@ -12,8 +12,8 @@ from typing import Any
 from bitmine.compiled import step
 from bitmine.compiled.lanes import popcount
 from bitmine.strategies.packed.matrix import Matrix, column_of, matrix_of
-from bitmine.strategies.packed.space import Space, count_of
-from bitmine.strategies.packed.table import BITS, SHARED
+from bitmine.strategies.packed.space import Space, count_of, holders_of
+from bitmine.strategies.packed.table import BITS
 
 
 @step
@@ -22,13 +22,13 @@ def is_dead(space: Space, rules: Any, table: Any, node: Any) -> bool:
     if node.first == node.cursor:
         return False
     if table.layout < BITS:
-        return rules.min_count == 1 and not _in_rows(space, table, node.cursor - node.first)
+        return rules.min_count == 1 and not _clean_in_rows(space, table, node.cursor - node.first)
     heavy = table.width if rules.min_count == 1 else table.heavy
     if not heavy:
         return False
     matrix = matrix_of(space.words, table)
     light = count_of(space.entries[node.cursor]) - _heavy_weight(matrix, node.mask, space.entries[node.cursor], heavy)
-    return light < rules.min_count and not _in_matrix(space, matrix, node, heavy)
+    return light < rules.min_count and not _clean_in_matrix(space, matrix, node, heavy)
 
 
 @step
@@ -40,7 +40,7 @@ def _heavy_weight(matrix: Matrix, mask: int, candidate: int, heavy: int) -> int:
 
 
 @step
-def _in_matrix(space: Space, matrix: Matrix, node: Any, heavy: int) -> bool:
+def _clean_in_matrix(space: Space, matrix: Matrix, node: Any, heavy: int) -> bool:
     words, entries = space.words, space.entries
     candidate = column_of(matrix, entries[node.cursor])
     for word in range(matrix.width - heavy, matrix.width):
@@ -55,10 +55,10 @@ def _in_matrix(space: Space, matrix: Matrix, node: Any, heavy: int) -> bool:
 
 
 @step
-def _in_rows(space: Space, table: Any, column: int) -> bool:
-    data = space.shared if table.layout == SHARED else space.cells
-    for holder in range(data[table.heads + column], data[table.heads + column + 1]):
-        at = table.cells + data[table.starts + data[table.holders + holder]]
+def _clean_in_rows(space: Space, table: Any, column: int) -> bool:
+    data, first, rows = holders_of(space, table, column)
+    for holder in range(first, first + rows):
+        at = table.cells + data[table.starts + data[holder]]
         while column <= data[at] < table.columns:
             at += 1
         space.run[0].work += 20

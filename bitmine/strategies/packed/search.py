@@ -13,7 +13,7 @@ from bitmine.search.rows import STRIDE
 from bitmine.strategies.packed import clean, dense, exhaust, repack, sparse
 from bitmine.strategies.packed.merge import room_for
 from bitmine.strategies.packed.report import has_room_for, report
-from bitmine.strategies.packed.space import MAX_SPARES, Space, count_of, entry, item_of
+from bitmine.strategies.packed.space import MAX_SPARES, Space, count_of, entry, holders_of, item_of
 from bitmine.strategies.packed.table import BITS, GATHERED, MERGED
 
 DONE, PAUSED, FULL = range(3)
@@ -23,7 +23,7 @@ DONE, PAUSED, FULL = range(3)
 def load_rows(space: Space, rules: Array, tids: Array) -> None:
     """Gather the baskets of a task's node, whose entries so far hold only their columns."""
     node, source, table = space.nodes[0], space.tables[0], space.tables[1]
-    found, tallies = sparse.collect(space, rules[0], source, tids, 0, node, table), space.tallies
+    found, tallies = sparse.collect(space, rules[0], space.shared, source, tids, 0, node, table), space.tallies
     for at in range(found):
         tallies.zeros[tallies.frequent[at]] = tallies.counts[at]
     for at in range(node.first, node.end):
@@ -107,9 +107,7 @@ def _has_room(space: Space, rules: Any, node: Any, table: Any, shrink: bool) -> 
         words += (columns + 1) * table.width
         cells += 2 * columns + 4 + (0 if table.width else table.size + table.rows)
     elif table.layout < BITS:
-        heads = space.cells if node.table else space.shared
-        column = table.heads + node.cursor - node.first
-        rows = heads[column + 1] - heads[column]
+        _, _, rows = holders_of(space, table, node.cursor - node.first)
         cells += min(table.size, rows * table.longest) + 3 * rows + 2 + STRIDE
     entries = node.end + 2 * columns + 2 * LANES
     if (

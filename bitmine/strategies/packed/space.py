@@ -8,6 +8,7 @@ from bitmine.arrays import Array
 from bitmine.compiled import record, step
 from bitmine.compiled.lanes import Lanes, load, splat
 from bitmine.search.rows import Tallies
+from bitmine.strategies.packed.table import SHARED
 
 NODE = record(
     "table",
@@ -108,6 +109,13 @@ def count_of(entry: int) -> int:
 def item_of(space: Space, items: int, entry: int) -> int:
     """Given the `items` of the entry's table."""
     return space.cells[items + (entry & COLUMN)]
+
+
+@step
+def holders_of(space: Space, table: Any, column: int) -> tuple[Array, int, int]:
+    """The array that a table of rows lies in, where in it the column's rows are listed, and how many they are."""
+    data, head = space.shared if table.layout == SHARED else space.cells, table.heads + column
+    return data, table.holders + data[head], data[head + 1] - data[head]
 
 
 class Absorber(NamedTuple):

@@ -25,6 +25,7 @@ from bitmine.strategies.packed.space import (
     absorber,
     count_of,
     entry,
+    holders_of,
     is_new_customer,
     item_of,
     set_absorbed,
@@ -48,9 +49,10 @@ def matrix_width(rows: int, columns: int, cells: int, branch_rows: float) -> int
 
 
 @step
-def collect(space: Space, rules: Any, source: Any, holders: Array, first: int, node: Any, table: Any) -> int:
-    """Gather the node's rows of `source` into `table` and tally them. Returns the frequent columns."""
-    data = space.shared if source.layout == SHARED else space.cells
+def collect(
+    space: Space, rules: Any, data: Array, source: Any, holders: Array, first: int, node: Any, table: Any
+) -> int:
+    """Gather the node's rows of `source`, in `data`, into `table` and tally them. Returns the frequent columns."""
     cells, last = space.cells, first + node.count
     table.layout, table.rows, table.longest = GATHERED, node.count, source.longest
     table.owners = starts = node.cells_top
@@ -73,15 +75,14 @@ def collect(space: Space, rules: Any, source: Any, holders: Array, first: int, n
 def combine(space: Space, goal: Goal, source: Any, column: int, child: Any, table: Any) -> bool:
     """Fill in the child that adds `column`. False if it can't hold a result."""
     rules = goal.rules[0]
-    data = space.shared if source.layout == SHARED else space.cells
-    child.count = data[source.heads + column + 1] - data[source.heads + column]
-    holders, start = data, source.holders + data[source.heads + column]
+    data, start, child.count = holders_of(space, source, column)
+    holders = data
     needed = breadth_needed(goal.ranker) if source.layout == SHARED and len(space.breadths) else 0
     if needed > 1:
-        holders, start = space.cells, _keep_broad_rows(space, source, column, child, min(needed, BROADEST))
+        holders, start = space.cells, _keep_broad_rows(space, source, start, child, min(needed, BROADEST))
         if child.count < rules.min_count:
             return False
-    found = collect(space, rules, source, holders, start, child, table)
+    found = collect(space, rules, data, source, holders, start, child, table)
     entries, tallies = space.entries, space.tallies
     optional, full, alive = rules.target == FREQUENT, child.count, True
     first = end = child.first + found + 1
@@ -105,16 +106,16 @@ def combine(space: Space, goal: Goal, source: Any, column: int, child: Any, tabl
 
 
 @step
-def _keep_broad_rows(space: Space, source: Any, column: int, child: Any, needed: int) -> int:
+def _keep_broad_rows(space: Space, source: Any, start: int, child: Any, needed: int) -> int:
     """List the child's baskets that span enough top categories, and return where.
 
     No other basket holds a set that clears the bar, so the counts of such sets and of their supersets stand.
     """
     first = end = child.cells_top
-    holders, start = source.holders, space.shared[source.heads + column]
-    for holder in range(start, start + child.count):
-        space.cells[end] = space.shared[holders + holder]
-        end += space.breadths[holder] >= needed
+    breadths = space.breadths[start - source.holders :]
+    for at in range(child.count):
+        space.cells[end] = space.shared[start + at]
+        end += breadths[at] >= needed
     space.run[0].work += child.count
     child.count, child.cells_top = end - first, end
     return first
