@@ -37,7 +37,7 @@ def keep_unspoilt(space: Space, rules: Any, node: Any, table: Any, found: int) -
         subset = lattice.subsets[kept] = lattice.subsets[at]
         leaf.count = lattice.counts[subset]
         slack = leaf.count - spoiling_count(rules, leaf)
-        if loss > slack or (light >= 2 * BAND and _loses_in_bands(space, matrix, node, subset, slack, light)):
+        if loss > slack or _loses_in_bands(space, matrix, node, subset, slack, light):
             kept += 1
         else:
             _mask_subset(space, matrix, node, subset, 0, matrix.width)
