@@ -36,7 +36,7 @@ def grown(array: Array, needed: int, used: int | None = None) -> Array:
     """`array` if it holds `needed` elements, or else a larger one with the same first `used`."""
     if needed <= len(array):
         return array
-    larger = aligned(max(needed + needed // 4, 2 * len(array)), array.dtype)
     kept = array[:used]
+    larger = aligned(max(needed + needed // 4, 2 * len(kept)), array.dtype)  # doubling is there to repay the copy
     larger[: len(kept)] = kept
     return larger
