@@ -13,7 +13,7 @@ import bitmine
 from tools.benchmark.harness import BITMINE, Bench, Usage, print_table, process
 
 STREAMED = 100_000_000
-# Dense synthetic data: baskets and support. The first gives sets as fast as anything does; the second runs a minute.
+# Dense synthetic data: baskets and support. The first gives sets as fast as anything does; the second runs longer.
 JOBS = {"many sets": (5000, 0.1), "many baskets": (400_000, 0.124)}
 
 
