@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from bitmine.diversity.tree import CategoryTree
+from bitmine.batch import NO_SETS, Stats
+from bitmine.categories.tree import CategoryTree
 from bitmine.errors import OptionError, unknown
 from bitmine.files import FilePath
+from bitmine.query.query import Query
+from bitmine.query.resolve import Ranking, Selection, make_query
 from bitmine.readers.read import as_store
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.scheduler.collect import Answer, all_sets, foreseen_bytes, too_many, top_sets, varied_sets
 from bitmine.scheduler.run import Run, Settings
-from bitmine.search.batch import NO_SETS, Stats
-from bitmine.search.options import Ranking, Selection, make_query
-from bitmine.search.query import Query
 from bitmine.terminal import log, plural
 
 if TYPE_CHECKING:
@@ -169,7 +169,10 @@ def _itemsets(query: Query, answer: Answer, options: Any, tree: CategoryTree | N
     if hint:
         log.warning(hint)
     parameters = _parameters(query, options)
-    return Itemsets(query.store, answer.sets, parameters, *answer[1:], tree=tree, hint=hint)
+    figures = {} if answer.scores is None else {"score": answer.scores}
+    return Itemsets(
+        query.store, answer.sets, parameters, answer.complete, answer.stats, figures, answer.ceiling, tree, hint
+    )
 
 
 def _parameters(query: Query, options: Any) -> dict[str, Any]:

@@ -11,15 +11,15 @@ import numpy as np
 from bitmine import mining
 from bitmine.analysis.splits import EITHER, SideLimits, Sides
 from bitmine.arrays import Array
+from bitmine.batch import Batch
 from bitmine.errors import BitmineError, DataError, OptionError, needs, one_of
+from bitmine.labels import Coder
 from bitmine.readers.frames import as_frame
 from bitmine.readers.layouts import from_matrix
 from bitmine.results.itemsets import Itemsets
 from bitmine.results.measures import MEASURES, Tallies
-from bitmine.results.table import item_lists
-from bitmine.search.batch import Batch
-from bitmine.store.labels import Coder
 from bitmine.store.store import Store
+from bitmine.writers.table import item_lists
 
 with needs("pandas", "bitmine.mlxtend"):
     import pandas as pd

@@ -1,3 +1,4 @@
+import logging
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ def cli(capfd):
         return Finished(status, *capfd.readouterr())
 
     yield run
-    bitmine.terminal.log.setLevel("INFO")
+    logging.getLogger("bitmine").setLevel("INFO")
 
 
 @pytest.fixture

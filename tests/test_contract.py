@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitmine
-from bitmine.search.options import threshold
+from bitmine.query.resolve import threshold
 from tests import naive
 from tests.helpers import (
     BOUNDS,

@@ -1,6 +1,7 @@
 """The docs' examples run, and the reference is whole."""
 
 import doctest
+import inspect
 import os
 import re
 import shutil
@@ -52,4 +53,4 @@ def test_links_lead_somewhere(page):
 def test_the_reference_has_every_public_name():
     words = set(re.findall(r"\w+", (ROOT / "docs" / "reference.md").read_text("utf-8")))
     assert all(getattr(bitmine, name) for name in bitmine.__all__)
-    assert {*bitmine.__all__, *bitmine.mining.Options.__optional_keys__, *COMMANDS} <= words
+    assert {*bitmine.__all__, *inspect.signature(bitmine.maximal).parameters.keys() - {"options"}, *COMMANDS} <= words

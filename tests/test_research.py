@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import bitmine
-from bitmine.analysis import compare as comparing
+from bitmine.lab import compare as comparing
 from tests.helpers import BOUNDS, STRATEGIES
 
 

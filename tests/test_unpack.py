@@ -8,7 +8,7 @@ from pyroaring import FrozenBitMap
 
 import bitmine
 from bitmine.arrays import offsets_of
-from bitmine.search.unpack import unpack_bits, unpack_tids
+from bitmine.query.unpack import unpack_bits, unpack_tids
 from bitmine.store import format as store_format
 from bitmine.store.tidsets import serialize, tids_of
 

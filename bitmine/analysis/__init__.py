@@ -1,1 +1,1 @@
-"""What is built on the miners: summaries, explanations, rules, reports, comparisons and synthetic data."""
+"""Questions about a store or a result."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bitmine.query.query import Query
+from bitmine.ranking.top import TopK, scores_of
 from bitmine.scheduler.run import Run, Settings
-from bitmine.search.query import Query
-from bitmine.search.top import TopK, scores_of
 
 SCORE_BINS = 10
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from bitmine.diversity.tree import CategoryTree, Path, spell
+from bitmine.categories.tree import CategoryTree, Path, spell
 from bitmine.errors import OptionError
+from bitmine.labels import Label
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets, display_name
 from bitmine.results.rules import Rules
-from bitmine.store.labels import Label
 from bitmine.store.store import Store
 from bitmine.terminal import aligned_rows, plural, printable
 

@@ -9,13 +9,13 @@ from pyroaring import FrozenBitMap
 
 from bitmine.analysis.splits import EITHER, LEFT, RIGHT, SideLimits, Sides
 from bitmine.arrays import Array
+from bitmine.batch import Batch
 from bitmine.errors import OptionError, whole_number
+from bitmine.query.query import NO_LIMIT
+from bitmine.query.resolve import every, fraction
 from bitmine.results.itemsets import Itemsets
 from bitmine.results.measures import MEASURES, Tallies
 from bitmine.results.rules import Rules
-from bitmine.search.batch import Batch
-from bitmine.search.options import every, fraction
-from bitmine.search.query import NO_LIMIT
 from bitmine.store.store import Store
 
 

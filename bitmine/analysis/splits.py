@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array, grown, offsets_of
+from bitmine.batch import Batch
 from bitmine.compiled import GOLDEN, kernel, step
 from bitmine.errors import TooManyResults
-from bitmine.search.batch import Batch
-from bitmine.search.query import NO_LIMIT
+from bitmine.query.query import NO_LIMIT
 
 MAX_SPLITS = 100_000_000
 BLOCK = 1 << 16  # splits to a call of the kernel

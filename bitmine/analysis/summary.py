@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array
+from bitmine.labels import Label
+from bitmine.query.postings import posting_lists
+from bitmine.query.resolve import Selection, make_query, threshold
 from bitmine.readers.read import as_store
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import display_name
-from bitmine.search.options import Selection, make_query, threshold
-from bitmine.search.postings import posting_lists
-from bitmine.store.labels import Label
 from bitmine.store.store import Store
 from bitmine.terminal import aligned_rows
 

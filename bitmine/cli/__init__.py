@@ -14,7 +14,8 @@ DONE, BAD_INPUT, PARTIAL, INTERRUPTED = 0, 2, 3, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = vars(make_parser().parse_args(argv))
+    arguments = sys.argv[1:] if argv is None else argv
+    options = vars(make_parser(next(iter(arguments), None)).parse_args(arguments))
     if argv is None:  # the process is ours
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its idle threads spin at start
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed

@@ -13,9 +13,12 @@ from functools import partial
 import bitmine
 from bitmine import files
 from bitmine.cli.inputs import Options, check_outputs, load, read_store, take
-from bitmine.cli.parser import RULES, TOP, as_flags
+from bitmine.cli.parser import as_flags
 from bitmine.cli.printer import Printer, default_format, destination
 from bitmine.errors import OptionError, one_of
+from bitmine.options import declared
+from bitmine.options.mining import Diverse, Mining
+from bitmine.options.rules import RuleOptions
 from bitmine.store.format import MAGIC
 from bitmine.terminal import log, plural
 
@@ -23,8 +26,6 @@ from bitmine.terminal import log, plural
 def run(command: str, options: Options) -> bool:
     log.setLevel(logging.WARNING if options.pop("quiet", False) else logging.INFO)
     check_outputs(options)
-    if "cluster" in options:
-        options["executor"] = options.pop("cluster")
     log.addFilter(_with_flags)
     try:
         return _COMMANDS[command](options)
@@ -74,10 +75,12 @@ def _diverse(options: Options) -> bool:
 
 
 def _rules(options: Options) -> bool:
-    printer, filters = Printer(options), take(options, RULES)
+    printer, filters = Printer(options), take(options, ["target", *declared(RuleOptions)])
     target = filters.pop("target", "frequent")
     one_of("target", target, ("frequent", "closed", "maximal", "diverse"))
-    for name in TOP.keys() & options.keys() if target != "diverse" else ():
+    for name in (
+        (declared(Diverse).keys() - {"unplaced", *declared(Mining)}) & options.keys() if target != "diverse" else ()
+    ):
         raise OptionError(f"`{name}` belongs to a top k: add `target` diverse")
     store, tree = load(options, scored=target == "diverse", explained=printer.explained)
     unplaced = take(options, ["unplaced"])
@@ -96,13 +99,13 @@ def _report(options: Options) -> bool:
 
 
 def _compare(options: Options) -> bool:
-    from bitmine.analysis.compare.comparison import FORMATS, format_of
+    from bitmine.lab.compare.comparison import FORMATS, format_of
 
     output, plot = options.pop("output", None), options.pop("plot", None)
     format = options.pop("format", None) or (format_of(output) if output else default_format())
     one_of("format", format, FORMATS)
     if plot:  # a missing package or a bad name should not wait for the runs
-        from bitmine.analysis.compare.plots import image_format
+        from bitmine.lab.compare.plots import image_format
 
         image_format(plot)
     with destination(output) as file:

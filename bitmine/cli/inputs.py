@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bitmine
-from bitmine.cli.parser import FILE, READING, TREE
+from bitmine.cli.flags import READING, TREE
 from bitmine.errors import BitmineError, OptionError
+from bitmine.options import declared
+from bitmine.options.reading import FileOptions
 
 if TYPE_CHECKING:
-    from bitmine.diversity.tree import CategoryTree
+    from bitmine.categories.tree import CategoryTree
     from bitmine.store.store import Store
 
 Options = dict[str, Any]
@@ -26,7 +28,7 @@ def take(options: Options, names: Iterable[str]) -> Options:
 
 def check_outputs(options: Options) -> None:
     """No command may write over what it reads, except to extend a store."""
-    inputs = [*options.get("data", ()), *([options["tree"]] if "data" in options and "tree" in options else ())]
+    inputs = [*options.get("data", ()), *(options.get("tree", ()) if "data" in options else ())]
     for output in (options[name] for name in ("output", "plot") if name in options):
         if any(os.path.isfile(path) and os.path.exists(output) and os.path.samefile(path, output) for path in inputs):
             raise OptionError(f"{output} is also an input: write to another file (to extend a store, use `append`)")
@@ -37,7 +39,9 @@ def _files(names: list[str]) -> list[Path | str]:
 
 
 def read_store(options: Options) -> Store:
-    return bitmine.read(_files(options.pop("data")), progress=options.get("progress"), **take(options, READING))
+    return bitmine.read(
+        _files(options.pop("data")), progress=options.get("progress"), **take(options, READING.keys() - {"progress"})
+    )
 
 
 def load(options: Options, scored: bool, explained: bool = False) -> tuple[Store, CategoryTree | None]:
@@ -69,12 +73,14 @@ def _read_tree(options: Options) -> CategoryTree | None:
     try:
         if "item" in options and "item" not in shape:
             try:
-                return bitmine.read_tree(flags["tree"], item=options["item"], **shape)
+                return bitmine.read_tree(_files(flags["tree"]), item=options["item"], **shape)
             except OptionError:  # the tree calls that column something else
                 pass
-        return bitmine.read_tree(flags["tree"], **shape)
+        return bitmine.read_tree(_files(flags["tree"]), **shape)
     except BitmineError as error:
-        raise type(error)(re.sub(f"`({'|'.join([*FILE, 'item'])})`", r"`tree_\1`", str(error))) from error
+        raise type(error)(
+            re.sub(f"`({'|'.join([*declared(FileOptions), 'item'])})`", r"`tree_\1`", str(error))
+        ) from error
 
 
 def _tree_in_data(options: Options, shape: Options) -> CategoryTree:
@@ -82,5 +88,5 @@ def _tree_in_data(options: Options, shape: Options) -> CategoryTree:
         raise OptionError(
             "give a `tree` file or, if DATA is a file of order lines with categories, `item` and `levels`"
         )
-    given = {name: options[name] for name in ("item", *FILE) if name in options}
+    given = {name: options[name] for name in ("item", *declared(FileOptions)) if name in options}
     return bitmine.read_tree(_files(options["data"]), **{**given, **shape})

@@ -13,8 +13,9 @@ import bitmine
 from bitmine import files
 from bitmine.cli.inputs import Options
 from bitmine.errors import OptionError, one_of, whole_number
-from bitmine.results import display, output
-from bitmine.results.table import Table
+from bitmine.writers import display, output
+from bitmine.results.base import Result
+from bitmine.writers.table import Table
 
 if TYPE_CHECKING:
     from bitmine.analysis.explain import Explanation
@@ -44,13 +45,13 @@ class Printer:
         if self._format == "parquet" and not self._path and sys.stdout.isatty():
             raise OptionError("Parquet is not for a terminal: give an `output` file")
 
-    def write(self, tables: Iterable[Table[Any]], empty: Table[Any]) -> None:
+    def write(self, tables: Iterable[Result[Any]], empty: Table) -> None:
         with destination(self._path) as file:
             if not self.explained:
                 output.write(tables, empty, file, self._format, self._rows)
             elif self._format == "table":
                 head, total = output.first_rows(tables, empty, self._rows)
-                blocks = [f"{rank}. {each}" for rank, each in enumerate(self._explain(head[: self._rows]), 1)]
+                blocks = [f"{rank}. {each}" for rank, each in enumerate(self._explain(head.take(slice(self._rows))), 1)]
                 file.write("\n\n".join([*blocks, "\n".join(display.footer(head, total, self._rows))]).encode() + b"\n")
             else:
                 for chunk in (chunk for table in tables for chunk in table.chunks()):

@@ -9,10 +9,10 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
+from bitmine.labels import Coder, Label, coded
 from bitmine.readers.options import EMPTY, Reading
 from bitmine.readers.source import File
 from bitmine.store.build import MAX_LINES, build, check_limit
-from bitmine.store.labels import Coder, Label, coded
 from bitmine.store.store import Store
 
 _SPMF_HEADER = re.compile(r"^@(?:ITEM=(\d+)=(.*)|[A-Z_]+(?:=.*)?)[ \t]*(?:\n|\Z)", re.MULTILINE)

@@ -9,8 +9,8 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
+from bitmine.labels import BLANK, Column, coded
 from bitmine.readers.table import Block, Table
-from bitmine.store.labels import BLANK, Column, coded
 
 
 def libraries_of(source: Any) -> set[str]:

@@ -7,9 +7,9 @@ from itertools import chain, islice
 from typing import Any
 
 from bitmine.errors import DataError, a_few
+from bitmine.labels import column_of
 from bitmine.readers.options import EMPTY, TITLE, Reading
 from bitmine.readers.table import Block, Table, plain
-from bitmine.store.labels import column_of
 
 Row = tuple[int, Sequence[Any]]  # its line number, and its cells
 

@@ -13,11 +13,11 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError, OptionError
+from bitmine.labels import BLANK, Coder, Column, coded, label_of, united, zipped
 from bitmine.readers.frames import Frame, ones_of
 from bitmine.readers.options import EMPTY, Reading
 from bitmine.readers.table import Block, Table, plain
 from bitmine.store.build import MAX_LINES, build, check_limit, customers_of
-from bitmine.store.labels import BLANK, Coder, Column, coded, label_of, united, zipped
 from bitmine.store.store import Baskets, Store
 
 _YES = {"1", "1.0", "true", "t", "yes", "y", "x"}

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, Unpack
 
 from bitmine import files
 from bitmine.errors import DataError, OptionError, one_of
+from bitmine.labels import listed
 from bitmine.machine import collection_paused
+from bitmine.options import takes
+from bitmine.options.reading import ReadOptions
 from bitmine.readers import formats, frames, layouts
 from bitmine.readers.fimi import NotFimi, read_fimi
 from bitmine.readers.grid import without_empty
@@ -16,7 +19,6 @@ from bitmine.readers.options import LAYOUTS, Reading
 from bitmine.readers.source import File, are_files, is_file, opened
 from bitmine.store.derive import merged
 from bitmine.store.format import MAGIC
-from bitmine.store.labels import listed
 from bitmine.store.store import Store, from_bytes
 from bitmine.terminal import log, plural
 
@@ -24,28 +26,16 @@ _FILE_OPTIONS = ("header", "separator", "encoding", "sheet")
 _COLUMN_OPTIONS = ("basket", "item", "customer")
 
 
-def read(
-    source: Any,
-    *,
-    layout: str | None = None,
-    basket: Any = None,
-    item: Any = None,
-    customer: Any = None,
-    columns: Sequence[Any] | None = None,
-    header: bool | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-    progress: bool | None = None,
-) -> Store:
+@takes(ReadOptions)
+def read(source: Any, **options: Unpack[ReadOptions]) -> Store:
     """A store from a saved store, one or several files, an iterable of baskets, a frame or a 0/1 matrix.
 
     `basket` (one column or several), `item` and `customer` name the columns of order lines. `columns`
     labels those of a matrix. `docs/inputs.md` has an example of each layout.
     """
-    one_of("layout", layout, (None, *LAYOUTS))
-    key = () if basket is None else listed(basket)
-    reading = Reading(layout, key, item, customer, columns, header, separator, encoding, sheet, progress)
+    one_of("layout", options["layout"], (None, *LAYOUTS))
+    given: Any = {**options, "basket": () if options["basket"] is None else listed(options["basket"])}
+    reading = Reading(**given)
     with collection_paused():
         store, found = _read(source, reading)
     reasons = [f"{plural(rows, 'row')} {reason}" for reason, rows in reading.left_out.items() if rows > 0]

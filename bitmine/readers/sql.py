@@ -14,6 +14,7 @@ from arro3.core import RecordBatchReader
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
+from bitmine.labels import BLANK, Column, coded, column_of
 from bitmine.machine import available_memory, cores
 from bitmine.readers import delimited
 from bitmine.readers.grid import under_header
@@ -21,7 +22,6 @@ from bitmine.readers.options import EMPTY, Reading
 from bitmine.readers.source import File, scratch_folder
 from bitmine.readers.table import Block, Table
 from bitmine.store.build import MAX_LINES, check_limit
-from bitmine.store.labels import BLANK, Column, coded, column_of
 from bitmine.terminal import progress_bar
 
 # DuckDB spills the lines to the temporary folder beyond its limit, but fails if the distinct labels don't fit.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from bitmine.errors import DataError, OptionError, unknown
-from bitmine.store.labels import Column, united
+from bitmine.labels import Column, united
 
 
 class Block(NamedTuple):

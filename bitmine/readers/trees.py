@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bitmine.diversity.tree import MAX_LEVELS, CategoryTree, Path, spell, trim
+from bitmine.categories.tree import MAX_LEVELS, CategoryTree, Path, spell, trim
 from bitmine.errors import DataError, OptionError, a_few
+from bitmine.labels import Column, Label, column_of, label_of, listed, match_key, united
 from bitmine.machine import collection_paused
 from bitmine.readers import formats, frames
 from bitmine.readers.options import Reading
 from bitmine.readers.source import are_files, is_file, opened
 from bitmine.readers.table import Table
-from bitmine.store.labels import Column, Label, column_of, label_of, listed, match_key, united
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""What a search returns, and the ways out of it."""
+"""What a search returns: columns of sets and of rules."""

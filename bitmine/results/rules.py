@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from bitmine.arrays import Array
+from bitmine.batch import Batch
 from bitmine.errors import one_of
+from bitmine.labels import Label
+from bitmine.results.base import Result
 from bitmine.results.itemsets import Itemsets
 from bitmine.results.measures import MEASURES, Tallies
-from bitmine.results.table import Columns, Table
-from bitmine.search.batch import Batch
-from bitmine.store.labels import Label
 from bitmine.store.store import Store
+from bitmine.writers.table import Columns
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rules(Table[Rule]):
+class Rules(Result[Rule]):
     store: Store
     itemsets: Itemsets  # the ones that were split
     sides: Batch  # each distinct antecedent or consequent, with its count
@@ -78,7 +79,7 @@ class Rules(Table[Rule]):
         both, antecedent, consequent = (column.astype(np.int64) for column in counts)
         return Tallies(both, antecedent, consequent, max(len(self.store), 1))
 
-    def _take(self, rows: Array | slice) -> Rules:
+    def take(self, rows: Array | slice) -> Rules:
         return replace(
             self, antecedents=self.antecedents[rows], consequents=self.consequents[rows], counts=self.counts[rows]
         )

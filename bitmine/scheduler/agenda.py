@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bitmine.batch import Batch
 from bitmine.scheduler.workers import JOB_BYTES, Workers
-from bitmine.search.batch import Batch
 from bitmine.strategies.packed.tasks import Outcome, Task
 
 WINDOW_PER_JOB = 2 * JOB_BYTES  # sets that may wait for their turn, for each job in flight

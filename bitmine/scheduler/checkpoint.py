@@ -21,9 +21,9 @@ import orjson
 from zlib_ng.zlib_ng import crc32
 
 from bitmine import files
+from bitmine.batch import Batch, Stats
 from bitmine.errors import DataError, OptionError
-from bitmine.search.batch import Batch, Stats
-from bitmine.search.query import Query
+from bitmine.query.query import Query
 from bitmine.strategies.packed.tasks import Task
 
 VERSION = 2

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array
+from bitmine.batch import Batch, Pile, Stats
 from bitmine.compiled import steady_clock
 from bitmine.errors import TooManyResults
 from bitmine.machine import available_memory
+from bitmine.query.query import Query
 from bitmine.scheduler.run import Run, Settings
-from bitmine.search.batch import Batch, Pile, Stats
-from bitmine.search.query import Query
 
 UNCHECKED_BYTES = 64 << 20
 LOOK_AHEAD = 256  # sets ranked in a search for a varied list

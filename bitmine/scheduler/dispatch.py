@@ -8,11 +8,11 @@ from contextlib import closing
 from typing import Any
 
 from bitmine.arrays import Array
+from bitmine.batch import NO_SETS, Batch, Stats
 from bitmine.errors import BitmineError
+from bitmine.query.query import Query
 from bitmine.scheduler.agenda import Agenda, Job
 from bitmine.scheduler.workers import Threads, Workers
-from bitmine.search.batch import NO_SETS, Batch, Stats
-from bitmine.search.query import Query
 from bitmine.strategies.packed.plan import PackedSearch
 from bitmine.strategies.packed.tasks import Outcome, Task
 

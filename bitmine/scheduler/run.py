@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from bitmine.arrays import Array
+from bitmine.batch import Batch, Stats
 from bitmine.compiled import steady_clock
 from bitmine.errors import OptionError, one_of, whole_number
 from bitmine.files import FilePath
 from bitmine.machine import cores
+from bitmine.query.query import Query
+from bitmine.ranking.top import TopK
 from bitmine.scheduler.dispatch import Dispatcher
-from bitmine.search.batch import Batch, Stats
-from bitmine.search.query import Query
-from bitmine.search.top import TopK
 from bitmine.terminal import progress_bar, wants_progress
 
 STRATEGIES = ("packed", "genmax", "fpstar")

@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from bitmine.arrays import Array
-from bitmine.search.batch import Batch, Stats
+from bitmine.batch import Batch, Stats
 from bitmine.strategies.packed.plan import PackedSearch
 from bitmine.strategies.packed.tasks import Outcome, Task
 

@@ -11,7 +11,7 @@ from pyroaring import FrozenBitMap
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
-from bitmine.store.labels import BLANK, Column, Label
+from bitmine.labels import BLANK, Column, Label
 from bitmine.store.store import Baskets, Store
 from bitmine.store.tidsets import Tidsets
 

@@ -10,8 +10,8 @@ from pyroaring import FrozenBitMap
 
 from bitmine.arrays import Array, offsets_of
 from bitmine.errors import DataError
+from bitmine.labels import BLANK, Column, Label, column_of, united, zipped
 from bitmine.store.build import assemble, build, customers_of
-from bitmine.store.labels import BLANK, Column, Label, column_of, united, zipped
 from bitmine.store.store import Baskets, Store
 
 

@@ -14,12 +14,12 @@ from pyroaring import FrozenBitMap
 from bitmine import files
 from bitmine.arrays import Array
 from bitmine.errors import unknown
+from bitmine.labels import BLANK, CategoryItems, Column, Label, label_of, listed, match_key
 from bitmine.store import format as store_format
-from bitmine.store.labels import BLANK, CategoryItems, Column, Label, label_of, listed, match_key
 from bitmine.store.tidsets import SavedTidsets, Tidsets, tids_of
 
 if TYPE_CHECKING:
-    from bitmine.diversity.tree import CategoryTree
+    from bitmine.categories.tree import CategoryTree
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import numpy as np
 from pyroaring import AbstractBitMap, BitMap
 
 from bitmine.arrays import offsets_of
-from bitmine.search.batch import Batch
-from bitmine.search.postings import Postings
-from bitmine.search.query import Query
+from bitmine.batch import Batch
+from bitmine.query.postings import Postings
+from bitmine.query.query import Query
 from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch, is_promising
 
 HEARTBEAT = 0.05  # seconds

@@ -14,14 +14,14 @@ from itertools import islice
 import numpy as np
 
 from bitmine.arrays import Array
+from bitmine.batch import NO_SETS, Batch, Stats
 from bitmine.compiled import kernel
-from bitmine.diversity.bounds import may_reach, set_bar
-from bitmine.search.batch import NO_SETS, Batch, Stats
-from bitmine.search.goal import Goal, new_goal, promising, within_bound
-from bitmine.search.postings import Postings, by_falling_bound, posting_lists, tail_bounds
-from bitmine.search.query import Query
-from bitmine.search.rows import Rows, recover_rows
-from bitmine.search.top import ranked
+from bitmine.query.postings import Postings, by_falling_bound, posting_lists, tail_bounds
+from bitmine.query.query import Query
+from bitmine.query.rows import Rows, recover_rows
+from bitmine.ranking.bounds import may_reach, set_bar
+from bitmine.ranking.goal import Goal, new_goal, promising, within_bound
+from bitmine.ranking.top import ranked
 
 BOUNDED_BATCH = 16  # sets found before the bar is raised again
 

@@ -7,7 +7,7 @@ from typing import Any
 from bitmine.compiled import kernel, step
 from bitmine.compiled.lanes import prefetch
 from bitmine.compiled.sorting import sort
-from bitmine.search.goal import Goal, promising
+from bitmine.ranking.goal import Goal, promising
 from bitmine.strategies.fpstar.trees import NONE, Forest, insert_sorted, release
 
 DONE, PAUSED, FULL = range(3)

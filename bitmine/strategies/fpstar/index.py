@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from bitmine.errors import OptionError
-from bitmine.search.postings import Postings, by_falling_bound, posting_lists, tail_bounds
-from bitmine.search.query import Query
-from bitmine.store.labels import Label
+from bitmine.labels import Label
+from bitmine.query.postings import Postings, by_falling_bound, posting_lists, tail_bounds
+from bitmine.query.query import Query
 
 
 class FPStarTree:

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from bitmine.arrays import Array, grown, offsets_of
+from bitmine.batch import NO_SETS, Batch
 from bitmine.compiled import kernel
 from bitmine.compiled.sorting import sort
-from bitmine.search.batch import NO_SETS, Batch
-from bitmine.search.query import NO_LIMIT, Query
+from bitmine.query.query import NO_LIMIT, Query
 from bitmine.strategies.fpstar import fpmax
 from bitmine.strategies.fpstar.trees import FRAME, HEADER, NODE, RUN, Forest, plant, rehash
 from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch

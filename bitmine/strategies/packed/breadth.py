@@ -11,8 +11,8 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.compiled import kernel
-from bitmine.search.query import Query
-from bitmine.search.rows import Rows
+from bitmine.query.query import Query
+from bitmine.query.rows import Rows
 
 NO_BREADTHS = np.empty(0, np.uint8)
 BROADEST = 255  # stands for that many or more

@@ -20,7 +20,7 @@ from bitmine.compiled.lanes import (
     store_some,
     total,
 )
-from bitmine.search.goal import FREQUENT, MAXIMAL
+from bitmine.ranking.goal import FREQUENT, MAXIMAL
 from bitmine.strategies.packed.matrix import Matrix, count_entries, intersect, matrix_of, weight_of
 from bitmine.strategies.packed.space import (
     IN_PIVOT,

@@ -6,10 +6,10 @@ from typing import Any
 
 from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, popcount
-from bitmine.search.goal import CLOSED, FREQUENT, MAXIMAL
+from bitmine.ranking.goal import CLOSED, FREQUENT, MAXIMAL
+from bitmine.strategies.packed.emit import has_room_for, report_subsets
 from bitmine.strategies.packed.lattice import count_subsets
 from bitmine.strategies.packed.matrix import matrix_of
-from bitmine.strategies.packed.report import has_room_for, report_subsets
 from bitmine.strategies.packed.space import IN_PIVOT, LATTICE_COLUMNS, Space, item_of
 from bitmine.strategies.packed.spoil import keep_unspoilt
 from bitmine.strategies.packed.subsets import FEWEST_COLUMNS, list_subsets

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from bitmine.arrays import Array, offsets_of
-from bitmine.diversity.bounds import bounds_of
-from bitmine.search.postings import by_falling_bound, posting_lists, tail_bounds
-from bitmine.search.query import Query
+from bitmine.query.postings import by_falling_bound, posting_lists, tail_bounds
+from bitmine.query.query import Query
+from bitmine.ranking.bounds import bounds_of
 from bitmine.strategies.packed.breadth import large_categories_last
 from bitmine.strategies.packed.root import Root, root_of, root_width
 from bitmine.strategies.packed.tasks import Outcome, Task, root_task

@@ -9,9 +9,9 @@ import numpy as np
 from bitmine.arrays import Array, aligned
 from bitmine.compiled import kernel
 from bitmine.compiled.lanes import LANES
-from bitmine.search.query import Query
-from bitmine.search.rows import Rows, recover_rows
-from bitmine.search.unpack import unpack_bits
+from bitmine.query.query import Query
+from bitmine.query.rows import Rows, recover_rows
+from bitmine.query.unpack import unpack_bits
 from bitmine.strategies.packed.breadth import NO_BREADTHS, breadths_of
 from bitmine.strategies.packed.matrix import first_rows, matrix_of
 from bitmine.strategies.packed.merge import Part, merge, room_for

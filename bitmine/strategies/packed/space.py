@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bitmine.arrays import Array
 from bitmine.compiled import record, step
 from bitmine.compiled.lanes import Lanes, load, splat
-from bitmine.search.rows import Tallies
+from bitmine.query.rows import Tallies
 from bitmine.strategies.packed.table import SHARED
 
 NODE = record(

@@ -14,9 +14,9 @@ from bitmine.arrays import Array
 from bitmine.compiled import step, sweep
 from bitmine.compiled.lanes import LANES
 from bitmine.compiled.sorting import sort
-from bitmine.diversity.bounds import breadth_needed
-from bitmine.search.goal import FREQUENT, Goal
-from bitmine.search.rows import BLOCK, gather, take_frequent, tally
+from bitmine.query.rows import BLOCK, gather, take_frequent, tally
+from bitmine.ranking.bounds import breadth_needed
+from bitmine.ranking.goal import FREQUENT, Goal
 from bitmine.strategies.packed.breadth import BROADEST
 from bitmine.strategies.packed.matrix import first_rows
 from bitmine.strategies.packed.space import (

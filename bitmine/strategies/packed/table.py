@@ -1,7 +1,7 @@
 """The layouts that a node's baskets can have."""
 
 from bitmine.compiled import record
-from bitmine.search.rows import ROW_FIELDS
+from bitmine.query.rows import ROW_FIELDS
 
 # A table holds the baskets of a node, over the columns that were still in play there.
 SHARED = 0  # the rows of the whole query, which all threads read

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.search.batch import Batch, Stats
+from bitmine.batch import Batch, Stats
 
 # In units of work, roughly processor cycles. Budgets start small, so that all cores are soon busy.
 FIRST_BUDGET = 16_000_000

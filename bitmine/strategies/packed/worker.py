@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from bitmine.arrays import Array, aligned, grown
+from bitmine.batch import NO_SETS, Batch, Pile, Stats
 from bitmine.compiled.lanes import HALF_LANES, LANES
-from bitmine.diversity.bounds import set_bar
-from bitmine.search.batch import NO_SETS, Batch, Pile, Stats
-from bitmine.search.goal import new_goal
-from bitmine.search.query import Query
-from bitmine.search.rows import STRIDE, Tallies
+from bitmine.query.query import Query
+from bitmine.query.rows import STRIDE, Tallies
+from bitmine.ranking.bounds import set_bar
+from bitmine.ranking.goal import new_goal
 from bitmine.store.tidsets import tids_of
-from bitmine.strategies.packed import search
+from bitmine.strategies.packed import backtrack
 from bitmine.strategies.packed.lattice import new_lattice
 from bitmine.strategies.packed.root import Root
 from bitmine.strategies.packed.space import COLUMN, IN_PIVOT, MAX_SPARES, NODE, RUN, Space
@@ -42,10 +42,10 @@ class Worker:
         found = Pile()
         rest: list[Task] = []
         share = task.share
-        while (status := self._advance(split_at)) != search.DONE:
+        while (status := self._advance(split_at)) != backtrack.DONE:
             if stopped():
                 return Outcome(NO_SETS, [task], Stats())
-            if status == search.FULL:
+            if status == backtrack.FULL:
                 found.add(self._drain())
                 self._grow()
             elif state["work"] >= split_at:
@@ -58,7 +58,7 @@ class Worker:
         return Outcome(found.batch(), rest, Stats(**counters, tasks=1))
 
     def _advance(self, split_at: int) -> int:
-        return search.advance(self.space, self.goal, min(split_at, int(self.state["work"]) + QUANTUM))
+        return backtrack.advance(self.space, self.goal, min(split_at, int(self.state["work"]) + QUANTUM))
 
     def _load(self, task: Task) -> None:
         query, space, state = self.query, self.space, self.state
@@ -75,7 +75,7 @@ class Worker:
         node["cells_top"], node["words_top"] = len(self.root.cells), len(self.root.words)
         if self.root.rows is None:
             space.entries[: len(columns)] = columns
-            search.load_bits(space, query.column_of[task.chosen])
+            backtrack.load_bits(space, query.column_of[task.chosen])
         elif len(task.columns):
             space.entries[: len(columns)] = columns
             self._load_rows(node, task)
@@ -86,7 +86,7 @@ class Worker:
         node["count"], table, top = len(tids), self.root.table[0], node["cells_top"]
         cells = top + min(table["size"], len(tids) * table["longest"]) + 2 * len(tids) + 2 + STRIDE
         self.space = self.space._replace(cells=grown(self.space.cells, cells, top))
-        search.load_rows(self.space, self.goal.rules, tids)
+        backtrack.load_rows(self.space, self.goal.rules, tids)
 
     def _drain(self) -> Batch:
         """Take the sets found so far out of the buffers."""

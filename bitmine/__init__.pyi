@@ -1,0 +1,33 @@
+from . import mlxtend as mlxtend
+from .analysis.explain import Explanation as Explanation
+from .analysis.explain import explain as explain
+from .analysis.rules import rules as rules
+from .analysis.summary import Summary as Summary
+from .analysis.summary import info as info
+from .categories.tree import CategoryTree as CategoryTree
+from .errors import BitmineError as BitmineError
+from .errors import DataError as DataError
+from .errors import OptionError as OptionError
+from .errors import TooManyResults as TooManyResults
+from .lab.compare import Comparison as Comparison
+from .lab.compare import compare as compare
+from .lab.generate import Synthetic as Synthetic
+from .lab.generate import generate as generate
+from .mining import Stream as Stream
+from .mining import closed as closed
+from .mining import diverse as diverse
+from .mining import fpstar_tree as fpstar_tree
+from .mining import frequent as frequent
+from .mining import maximal as maximal
+from .mining import stream as stream
+from .page import report as report
+from .readers.read import read as read
+from .readers.trees import read_tree as read_tree
+from .results.itemsets import Itemset as Itemset
+from .results.itemsets import Itemsets as Itemsets
+from .results.rules import Rule as Rule
+from .results.rules import Rules as Rules
+from .store.store import Store as Store
+from .strategies.fpstar.index import FPStarTree as FPStarTree
+
+__version__: str

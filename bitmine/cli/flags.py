@@ -1,0 +1,38 @@
+"""The flags that only a shell has. All others are the library's options."""
+
+from bitmine.options import SWITCH, Option, declared
+from bitmine.options.mining import Placing
+from bitmine.options.reading import ReadOptions, TreeOptions
+
+Flags = dict[str, Option]
+
+READING = declared(ReadOptions)
+TREE: Flags = {
+    "tree": Option("the category tree (default: the --levels or --path columns of DATA)", "FILE..."),
+    **{f"tree_{name}" if name in READING else name: option for name, option in declared(TreeOptions).items()},
+    **declared(Placing),
+    "level": Option("mine the categories of this level: its name or number", "LEVEL"),
+}
+EXCLUDING: Flags = {"exclude_category": Option("categories to remove: a name, or a path as 'A > B'", "CATEGORY...")}
+BUILD: Flags = {
+    "output": Option("the store to write", "STORE"),
+    "append": Option("add to the store instead of replacing it", SWITCH),
+}
+OUTPUT: Flags = {
+    "output": Option("default: standard output", "FILE"),
+    "format": Option("table, csv, jsonl, parquet or fimi (default: by extension, or table, csv in a pipe)", "NAME"),
+    "rows": Option("how many rows a table shows (default: 20, or k)", "N"),
+    "explain": Option("add paths, shares, lift, customers and baskets (table or jsonl)", SWITCH),
+}
+SPLIT: Flags = {"target": Option("the itemsets to split: frequent, closed, maximal or diverse", "KIND", "frequent")}
+PAGE: Flags = {"output": Option("the page to write", "FILE"), "title": Option("of the page", "TEXT")}
+RECORD: Flags = {
+    "output": OUTPUT["output"],
+    "format": Option("table, csv or json", "NAME"),
+    "plot": Option("also draw the plots: .png, .svg or .pdf", "FILE"),
+}
+SYNTHETIC: Flags = {
+    "shape": Option("of the maximal sets' lengths: decaying, symmetric, left-skewed or spike", "SHAPE", "decaying"),
+    "output": Option("the baskets: FIMI text (.dat) or a store (.bitmine)", "FILE"),
+    "tree": Option("also write the tree here, as CSV", "FILE"),
+}

@@ -1,1 +1,0 @@
-"""Category trees, DiverseRank, its bounds and the top k."""

@@ -1,0 +1,1 @@
+"""For researchers: strategies side by side, and synthetic data to run them on."""

@@ -1,0 +1,24 @@
+"""The options of `compare` and `generate`."""
+
+from typing import Annotated, Any, TypedDict
+
+from bitmine.options import Option
+from bitmine.options.mining import Placing
+from bitmine.options.reading import Progress
+
+
+class CompareOptions(Placing, Progress, total=False):
+    min_support: Annotated[Any, Option("one threshold, or several to sweep", "SHARE...")]
+    min_count: Annotated[Any, Option("the same as numbers of baskets", "N...")]
+    k: Annotated[Any, Option("with a tree: how many sets (default: 10)", "N...")]
+    baskets: Annotated[Any, Option("use only the first so many baskets", "N...")]
+    strategies: Annotated[Any, Option("default: all; switches as in genmax/no-diffsets", "NAME...")]
+    bounds: Annotated[Any, Option("with a tree (default: none, tail and node)", "BOUND...")]
+    timeout: Annotated[float | None, Option("for each run", "SECONDS", 60)]
+
+
+class GenerateOptions(TypedDict, total=False):
+    baskets: Annotated[int, Option("how many", "N", 10_000)]
+    items: Annotated[int, Option("how many", "N", 1_000)]
+    height: Annotated[int, Option("of the tree, with the items as its last level", "N", 4)]
+    seed: Annotated[int, Option("of the random draws", "N", 0)]

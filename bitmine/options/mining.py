@@ -1,0 +1,52 @@
+"""The options of the miners."""
+
+import os
+from typing import Annotated, Any, TypedDict
+
+from bitmine.options import SWITCH, Option
+from bitmine.options.reading import Progress
+
+
+class Selection(TypedDict, total=False):
+    min_support: Annotated[float | str | None, Option("the threshold as a share of the baskets: 0.02 or 2%", "SHARE")]
+    min_count: Annotated[int | None, Option("the threshold as a number of baskets", "N")]
+    min_len: Annotated[int | None, Option("the fewest items in a set", "N")]
+    max_len: Annotated[int | None, Option("the most items in a set", "N")]
+    contains: Annotated[Any, Option("items that every set must hold", "ITEM...")]
+    exclude: Annotated[Any, Option("items to remove before mining", "ITEM...")]
+    min_customers: Annotated[int | None, Option("the fewest distinct customers behind a set", "N")]
+
+
+class Running(Progress, total=False):
+    threads: Annotated[int | None, Option("how many to run on (default: one for each core)", "N")]
+    timeout: Annotated[float | None, Option("stop after this many seconds, with what was found", "SECONDS")]
+
+
+class Switches(TypedDict, total=False):
+    diffsets: Annotated[bool | None, Option("genmax: diffset propagation", SWITCH)]
+    focusing: Annotated[bool | None, Option("genmax: progressive focusing", SWITCH)]
+    reordering: Annotated[bool | None, Option("genmax: reordering of combine sets", SWITCH)]
+
+
+class Searching(Running, Switches, total=False):
+    strategy: Annotated[str, Option("packed, genmax or fpstar", "NAME", "packed")]
+    order: Annotated[Any, Option("the first items of the order that defines tails", "ITEM...")]
+    executor: Annotated[Any, Option("run on this Dask client, or on the scheduler at this address", "ADDRESS")]
+    checkpoint: Annotated[str | os.PathLike[str] | None, Option("keep the run here, and go on from it", "FOLDER")]
+
+
+class Mining(Selection, Searching, total=False):
+    max_results: Annotated[int | None, Option("stop after this many sets", "N")]
+
+
+class Placing(TypedDict, total=False):
+    unplaced: Annotated[str, Option("what to do with items without a category: error, drop or group", "HOW", "error")]
+
+
+class Best(TypedDict, total=False):
+    k: Annotated[int, Option("how many sets", "N", 10)]
+    max_overlap: Annotated[int | None, Option("the most items that a set may share with each one before it", "N")]
+
+
+class Diverse(Best, Placing, Selection, Searching, total=False):
+    bound: Annotated[str, Option("what to prune by: node, tail or none", "BOUND", "node")]

@@ -1,0 +1,157 @@
+"""From a caller's options to a query: every check on what is asked for happens here."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from bitmine.arrays import Array
+from bitmine.categories.tree import CategoryTree
+from bitmine.errors import OptionError, a_few, one_of, whole_number
+from bitmine.labels import listed
+from bitmine.query.query import BOUNDS, NO_LIMIT, TARGETS, Query
+from bitmine.store.store import Store
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which itemsets to find."""
+
+    min_support: float | str | None = None
+    min_count: int | None = None
+    min_len: int | None = None
+    max_len: int | None = None
+    contains: Any = None
+    exclude: Any = None
+    min_customers: int | None = None
+    order: Any = None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """How to choose the top k among them."""
+
+    tree: CategoryTree
+    k: int
+    unplaced: str
+    bound: str
+    max_overlap: int | None
+
+
+def make_query(store: Store, target: str, selection: Selection, ranking: Ranking | None = None) -> Query:
+    one_of("target", target, TARGETS)
+    min_count = threshold(len(store), selection.min_support, selection.min_count)
+    required = sorted(set(every(store, selection.contains)))
+    excluded = store.positions(selection.exclude)
+    if both := set(required) & set(excluded):
+        raise OptionError(f"`contains` and `exclude` both name {a_few([store.items[at] for at in both])}")
+    usable = store.counts >= min_count
+    usable[excluded] = False
+    nodes = None if ranking is None else _place(store, usable, ranking)
+    items, counts = _frequent_items(store, usable, required, min_count)
+    by_rank = _rank(store, items, counts, selection.order)[::-1]
+    query = Query(
+        store,
+        target,
+        min_count,
+        items[by_rank].astype(np.int32),
+        counts[by_rank],
+        tuple(required),
+        *_length_limits(selection),
+        _min_customers(store, selection.min_customers),
+        selection.order is not None,
+    )
+    return query if ranking is None else _ranked(query, ranking, nodes)
+
+
+def threshold(baskets: int, min_support: float | str | None, min_count: int | None) -> int:
+    """The smallest count whose support, by float division, reaches `min_support`."""
+    if (min_support is None) == (min_count is None):
+        raise OptionError("give exactly one threshold: `min_support` (such as 0.02 or 2%) or `min_count`")
+    if min_support is None:
+        return min(whole_number("min_count", min_count), 1 << 31)
+    support = fraction("min_support", min_support)
+    if not 0 < support <= 1:
+        raise OptionError(
+            f"`min_support` is a share of the baskets, above 0 and at most 1 (or 100%), not {min_support}: "
+            "for a number of baskets, use `min_count`"
+        )
+    count = max(1, math.ceil(support * baskets) - 2)
+    while count < baskets and count / baskets < support:
+        count += 1
+    return count
+
+
+def fraction(option: str, value: Any) -> float:
+    """A number, or a percentage read as a decimal: 0.9 / 100 is above 0.009."""
+    try:
+        if isinstance(value, str):
+            text = value.strip()
+            return float(Decimal(text[:-1]) / 100 if text.endswith("%") else Decimal(text))
+        if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+            return float(str(value) if isinstance(value, np.floating) else value)
+    except (ArithmeticError, ValueError):
+        pass
+    raise OptionError(f"`{option}` must be a number such as 0.02, or a percentage such as 2%, not {value!r}")
+
+
+def every(store: Store, items: Any) -> list[int]:
+    """The positions of items that must all exist."""
+    return [] if items is None else [store.index(item) for item in listed(items)]
+
+
+def _place(store: Store, usable: Array, ranking: Ranking) -> Array:
+    """Each usable item's ancestors. Items that `unplaced` drops stop being usable."""
+    positions = np.flatnonzero(usable)
+    labels = list(map(store.items.__getitem__, positions.tolist()))
+    usable[positions], placed = ranking.tree.place(labels, ranking.unplaced, "frequent item")
+    nodes = np.zeros((len(usable), placed.shape[1]), np.int32)
+    nodes[positions] = placed
+    return nodes
+
+
+def _frequent_items(store: Store, usable: Array, required: list[int], min_count: int) -> tuple[Array, Array]:
+    items = np.flatnonzero(usable)
+    if not required:
+        return items, store.counts[items]
+    baskets = store.tidset_at(required)
+    counts = np.array(list(map(baskets.intersection_cardinality, store.tidsets.at(items.tolist()))), np.int64)
+    frequent = (counts >= min_count) & usable[required].all()
+    return items[frequent], counts[frequent]
+
+
+def _rank(store: Store, items: Array, counts: Array, order: Any) -> Array:
+    """By falling count and then by label, after the items whose order is given outright."""
+    if order is None:
+        return (-counts).argsort(kind="stable")
+    given = every(store, order)
+    places = np.full(len(store.items), len(given))
+    places[given] = np.arange(len(given))
+    return np.lexsort((-counts, places[items]))
+
+
+def _length_limits(selection: Selection) -> tuple[int, int]:
+    shortest = 1 if selection.min_len is None else whole_number("min_len", selection.min_len, least=0)
+    longest = NO_LIMIT if selection.max_len is None else whole_number("max_len", selection.max_len)
+    if shortest > longest:
+        raise OptionError(f"`min_len` ({shortest}) is above `max_len` ({longest}): no itemset can pass")
+    return min(shortest, NO_LIMIT), min(longest, NO_LIMIT)
+
+
+def _min_customers(store: Store, min_customers: int | None) -> int:
+    if min_customers is None:
+        return 0
+    if store.details.customers is None:
+        raise OptionError("`min_customers` needs each basket's customer: read the data with a `customer` column")
+    return min(whole_number("min_customers", min_customers), NO_LIMIT)
+
+
+def _ranked(query: Query, ranking: Ranking, nodes: Array | None) -> Query:
+    one_of("bound", ranking.bound, BOUNDS)
+    overlap = 0 if ranking.max_overlap is None else whole_number("max_overlap", ranking.max_overlap, least=0)
+    return replace(query, nodes=nodes, k=whole_number("k", ranking.k), bound=ranking.bound, max_overlap=overlap)

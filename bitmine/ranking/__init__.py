@@ -1,0 +1,1 @@
+"""Rankings: each is a measure of a set, with its bound on the sets below a node."""

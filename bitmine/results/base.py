@@ -1,0 +1,83 @@
+"""What itemsets and rules have in common: they are tables, with the same ways out."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any, Generic, Self, TypeVar, overload
+
+import numpy as np
+
+from bitmine.arrays import Array
+from bitmine.batch import Batch
+from bitmine.errors import needs
+from bitmine.files import FilePath
+from bitmine.writers import display, output
+from bitmine.writers.table import Table, item_lists
+
+Row = TypeVar("Row")
+
+
+class Result(Table, Generic[Row]):
+    """Columns. No Python object is made for a row until it is asked for."""
+
+    @abstractmethod
+    def _row(self, *cells: Any) -> Row: ...
+
+    @overload
+    def __getitem__(self, at: int) -> Row: ...
+
+    @overload
+    def __getitem__(self, at: slice | Array | list[int]) -> Self: ...
+
+    def __getitem__(self, at: Any) -> Any:
+        """A row by its number, or several by a slice, an array of numbers or a mask."""
+        if isinstance(at, int | np.integer):
+            row = range(len(self))[at]
+            return next(iter(self.take(slice(row, row + 1))))
+        return self.take(at if isinstance(at, slice) else np.arange(len(self))[at])
+
+    def __iter__(self) -> Iterator[Row]:
+        for chunk in self.chunks():
+            yield from map(chunk._row, *(chunk._cells(column, tuple) for column in chunk.columns().values()))
+
+    def to_arrow(self) -> Any:
+        """A PyArrow table, with items as lists."""
+        with needs("pyarrow", "to_arrow"):
+            import pyarrow
+        return pyarrow.table(self._arrow())
+
+    def to_polars(self) -> Any:
+        """A Polars frame, with items as lists."""
+        with needs("polars", "to_polars"):
+            import polars
+        return polars.DataFrame(self._arrow())
+
+    def to_pandas(self) -> Any:
+        """A pandas frame, with items as lists."""
+        with needs("pandas", "to_pandas"):
+            import pandas
+        return pandas.DataFrame(
+            {
+                name: pandas.Series(self._cells(column, list), dtype=object) if isinstance(column, Batch) else column
+                for name, column in self.columns().items()
+            }
+        )
+
+    def write(self, path: FilePath, format: str | None = None) -> None:
+        """Save as `csv`, `jsonl`, `parquet`, `fimi` or `table`: by default, as the extension says."""
+        output.save([self], self[:0], path, format)
+
+    def __repr__(self) -> str:
+        return display.as_text(self, len(self))
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)
+
+    def _arrow(self) -> Any:
+        from bitmine.writers.arrow import arrow_stream
+
+        return arrow_stream([self], self[:0])
+
+    def _cells(self, column: Batch | Array, container: Any) -> list[Any]:
+        return item_lists(column, self.store.labels, container) if isinstance(column, Batch) else column.tolist()

@@ -1,1 +1,0 @@
-"""What every strategy starts from and ends with: the query, its rows and pairs, and batches of sets."""
