@@ -2,26 +2,41 @@
 
 from __future__ import annotations
 
+import functools
 import gc
+import math
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 
+@functools.cache
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within the process's affinity and its container's quota."""
+    import proclimits
+
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(allowed, math.ceil(proclimits.get_cpu_limit() or allowed))
 
 
 def available_memory() -> int:
-    """Free bytes, within the container's limit if there is one."""
+    """Free bytes, within the container's limit and the limit on the address space."""
+    import proclimits
     import psutil
 
-    free: int = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):
-        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()) - psutil.Process().memory_info().rss)
-    return free
+    budget = proclimits.get_memory_budget()
+    return min(psutil.virtual_memory().available, budget.available if budget else sys.maxsize, address_space_left())
+
+
+def address_space_left() -> int:
+    """Under `ulimit -v`, which counts memory that is reserved and never used."""
+    import psutil
+
+    process = psutil.Process()
+    limit = process.rlimit(psutil.RLIMIT_AS)[0] if hasattr(psutil, "RLIMIT_AS") else -1
+    return sys.maxsize if limit < 0 else max(limit - process.memory_info().vms, 0)
 
 
 def peak_memory() -> int:

@@ -12,7 +12,8 @@ class _StandardError(logging.Handler):
     """Looks the stream up for every note, because notebooks and tests replace it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"bitmine: {printable(record.getMessage())}", file=sys.stderr)
+        if sys.stderr:  # a windowed program has none
+            print(f"bitmine: {printable(record.getMessage())}", file=sys.stderr)
 
 
 log = logging.getLogger("bitmine")
@@ -31,6 +32,8 @@ def printable(text: str) -> str:
 
 def wants_progress(progress: bool | None) -> bool:
     """By default, progress shows where a person is watching."""
+    if not sys.stderr:
+        return False
     return (sys.stderr.isatty() or "ipykernel" in sys.modules) if progress is None else progress
 
 

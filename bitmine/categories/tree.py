@@ -13,6 +13,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.categories.score import level_shares
 from bitmine.errors import DataError, OptionError, a_few, one_of, unknown, whole_number
+from bitmine.files import Identity
 from bitmine.labels import CategoryItems, Label, label_of, listed, match_key
 from bitmine.terminal import plural
 
@@ -25,6 +26,8 @@ UNPLACED = "(unplaced)"
 
 class CategoryTree:
     """Items under categories. Make one with `bitmine.read_tree`."""
+
+    sources: frozenset[Identity] = frozenset()  # the files that it was read from, which no output may replace
 
     def __init__(
         self,

@@ -13,8 +13,8 @@ import bitmine
 from bitmine import files
 from bitmine.cli.inputs import Options
 from bitmine.errors import OptionError, one_of, whole_number
-from bitmine.writers import display, output
 from bitmine.results.base import Result
+from bitmine.writers import display, output
 from bitmine.writers.table import Table
 
 if TYPE_CHECKING:

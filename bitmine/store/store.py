@@ -41,12 +41,14 @@ class Store:
         tidsets: Tidsets | SavedTidsets,
         baskets: Callable[[], Baskets],
         names: Mapping[Label, str],
+        sources: frozenset[files.Identity] = frozenset(),
     ) -> None:
         self._size = size
         self._baskets = baskets
         self.items = tuple(items)
         self.counts = counts
         self.names = names
+        self.sources = sources  # the files that it was read from, which no output may replace
         self.tidsets = tidsets  # by position in `items`
 
     def __len__(self) -> int:
