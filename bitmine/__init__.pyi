@@ -21,13 +21,13 @@ from .mining import frequent as frequent
 from .mining import maximal as maximal
 from .mining import stream as stream
 from .page import report as report
-from .readers.read import read as read
 from .readers.trees import read_tree as read_tree
 from .results.itemsets import Itemset as Itemset
 from .results.itemsets import Itemsets as Itemsets
 from .results.rules import Rule as Rule
 from .results.rules import Rules as Rules
 from .store.store import Store as Store
+from .store.store import read as read
 from .strategies.fpstar.index import FPStarTree as FPStarTree
 
 __version__: str

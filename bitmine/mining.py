@@ -12,11 +12,11 @@ from bitmine.errors import OptionError, unknown
 from bitmine.files import FilePath
 from bitmine.query.query import Query
 from bitmine.query.resolve import Ranking, Selection, make_query
-from bitmine.readers.read import as_store
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.scheduler.collect import Answer, all_sets, foreseen_bytes, too_many, top_sets, varied_sets
 from bitmine.scheduler.run import Run, Settings
+from bitmine.store.store import as_store
 from bitmine.terminal import log, plural
 
 if TYPE_CHECKING:

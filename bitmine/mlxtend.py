@@ -18,6 +18,7 @@ from bitmine.readers.frames import as_frame
 from bitmine.readers.layouts import from_matrix
 from bitmine.results.itemsets import Itemsets
 from bitmine.results.measures import MEASURES, Tallies
+from bitmine.store.build import build
 from bitmine.store.store import Store
 from bitmine.writers.table import item_lists
 
@@ -149,7 +150,7 @@ def _as_store(df: pd.DataFrame) -> Store:
     frame = as_frame(df)
     matrix = None if frame is None else frame.as_matrix()
     try:
-        return from_matrix(df.to_numpy(float) if matrix is None else matrix, None)
+        return Store(build(from_matrix(df.to_numpy(float) if matrix is None else matrix, None)))
     except (ValueError, TypeError) as error:
         raise DataError(f"`df` may hold only True, False, 0 and 1: {error}") from error
 

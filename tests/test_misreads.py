@@ -116,7 +116,7 @@ def test_fimi_over_many_chunks_keeps_one_kind_of_label(write):
 
 
 def test_a_workbook_with_a_title_and_two_sheets(tmp_path):
-    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="openpyxl") as book:
         pd.DataFrame({"note": ["hello"]}).to_excel(book, sheet_name="About")
         lines = pd.DataFrame({"Order": [1, 2], "Item": [7, 8]})
         lines.to_excel(book, sheet_name="Sales", startrow=2, startcol=1, index=False)

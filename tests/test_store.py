@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitmine
-from bitmine.store import build
 from tests.helpers import DATASETS, ROOT, letters, small_baskets
 
 SAMPLE = Path(__file__).with_name("format-1.bitmine")
@@ -125,7 +124,7 @@ def test_a_private_store_stays_private(tmp_path):
 
 @pytest.mark.parametrize("limit", ["BASKETS", "LINES", "ITEMS", "LABEL_LENGTH"])
 def test_limits_are_refusals(monkeypatch, limit):
-    monkeypatch.setattr(build, f"MAX_{limit}", 2)
+    monkeypatch.setattr(f"bitmine.readers.lines.MAX_{limit}", 2)
     with pytest.raises(bitmine.DataError, match="limit"):
         bitmine.read([["tea"], ["jam"], ["oat"]])
 

@@ -11,10 +11,9 @@ from bitmine.arrays import Array
 from bitmine.labels import Label
 from bitmine.query.postings import posting_lists
 from bitmine.query.resolve import Selection, make_query, threshold
-from bitmine.readers.read import as_store
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import display_name
-from bitmine.store.store import Store
+from bitmine.store.store import Store, as_store
 from bitmine.terminal import aligned_rows
 
 LADDER = (90, 80, 50, 20, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)  # percent

@@ -17,8 +17,9 @@ from bitmine.batch import Batch
 from bitmine.categories.tree import MAX_LEVELS, CategoryTree
 from bitmine.errors import OptionError, one_of, whole_number
 from bitmine.labels import Column
+from bitmine.readers.lines import MAX_BASKETS, MAX_ITEMS, MAX_LINES, Lines
 from bitmine.results.itemsets import Itemsets
-from bitmine.store.build import MAX_BASKETS, MAX_ITEMS, MAX_LINES, build
+from bitmine.store.build import build
 from bitmine.store.store import Store
 from bitmine.writers.text import write_text
 
@@ -86,7 +87,7 @@ def generate(
         some_rows, some_codes = draw(min(BLOCK, baskets - first))
         rows.append(some_rows.astype(np.int32) + first)
         codes.append(some_codes.astype(np.int32))
-    store = build(baskets, np.concatenate(rows), Column(np.concatenate(codes), list(range(1, items + 1))))
+    store = Store(build(Lines(baskets, np.concatenate(rows), Column(np.concatenate(codes), list(range(1, items + 1))))))
     return Synthetic(store, _tree(items, height), min_support)
 
 

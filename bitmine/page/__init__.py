@@ -13,9 +13,9 @@ from bitmine.errors import OptionError
 from bitmine.page.markup import Contents, render
 from bitmine.query.resolve import Ranking
 from bitmine.ranking.top import TopK
-from bitmine.readers.read import as_store
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
+from bitmine.store.store import as_store
 
 TABLE_ROWS = 500
 

@@ -1,4 +1,4 @@
-"""From data as people have it to stores and trees.
+"""From data as people have it to order lines and trees.
 
 read, trees          choose the way in
 layouts, fimi        what the cells mean

@@ -10,7 +10,7 @@ from typing import Any
 
 from bitmine.errors import DataError, OptionError, a_few
 from bitmine.readers.grid import HEAD_ROWS, Row, filled, row_naming
-from bitmine.readers.options import Reading
+from bitmine.readers.reading import Reading
 from bitmine.readers.source import File
 
 SEPARATORS = (",", ";", "\t", "|")
@@ -43,10 +43,10 @@ def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
 
 def separator_of(file: File, reading: Reading, wanted: Sequence[Any], ragged: bool) -> str:
     """The separator given, or the one that yields the `wanted` header, or the only one that fits."""
-    if reading.separator is not None:
-        separator = {"tab": "\t", "\\t": "\t"}.get(reading.separator, reading.separator)
+    if (given := reading.options["separator"]) is not None:
+        separator = {"tab": "\t", "\\t": "\t"}.get(given, given)
         if len(separator) != 1 or separator in '"\r\n':
-            raise OptionError(f'`separator` must be one character or "tab", not {reading.separator!r}')
+            raise OptionError(f'`separator` must be one character or "tab", not {given!r}')
         return separator
     head = file.head(reading)
     if declared := _DECLARED.match(head):

@@ -10,10 +10,9 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.errors import DataError
 from bitmine.labels import Coder, Label, coded
-from bitmine.readers.options import EMPTY, Reading
+from bitmine.readers.lines import MAX_LINES, Lines, check_limit
+from bitmine.readers.reading import EMPTY, Reading
 from bitmine.readers.source import File
-from bitmine.store.build import MAX_LINES, build, check_limit
-from bitmine.store.store import Store
 
 _SPMF_HEADER = re.compile(r"^@(?:ITEM=(\d+)=(.*)|[A-Z_]+(?:=.*)?)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _SPMF_REMARK = re.compile(r"^[#%@].*", re.MULTILINE)
@@ -25,7 +24,7 @@ class NotFimi(DataError):
     """The text holds more than integers, so its layout can't be inferred."""
 
 
-def read_fimi(file: File, reading: Reading) -> Store:
+def read_fimi(file: File, reading: Reading) -> Lines:
     """Unless the caller chose this layout, only integers pass."""
     spmf = _SPMF_HEADER.search(file.head(reading)) is not None
     names: dict[Label, str] = {}
@@ -36,7 +35,7 @@ def read_fimi(file: File, reading: Reading) -> Store:
             chunk, remarks = _SPMF_REMARK.subn("", chunk)
             reading.left_out[EMPTY] -= remarks
         parsed = _plain_integers(chunk, coder)
-        if parsed is None and (spmf or reading.layout is None):
+        if parsed is None and (spmf or reading.options["layout"] is None):
             _check_integers(file, chunk, line, spmf)
         some, per_line = parsed or _words(chunk, coder)
         codes.append(some)
@@ -49,7 +48,7 @@ def read_fimi(file: File, reading: Reading) -> Store:
     sizes, items = np.concatenate(lengths), coded(np.concatenate(codes), values, from_text=has_words)
     del codes
     names = {item: name for item in items.labels if (name := names.get(item))} if names else {}
-    return build(len(sizes), np.arange(len(sizes), dtype=np.int32).repeat(sizes), items, names=names)
+    return Lines(len(sizes), np.arange(len(sizes), dtype=np.int32).repeat(sizes), items, names=names)
 
 
 def _check_integers(file: File, chunk: str, first_line: int, spmf: bool) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from bitmine.errors import DataError, OptionError, a_few, unknown
 from bitmine.readers import delimited
 from bitmine.readers.grid import Grid, Row, filled, under_header
-from bitmine.readers.options import Reading
+from bitmine.readers.reading import Reading
 from bitmine.readers.source import File
 from bitmine.readers.table import Table, plain
 
@@ -50,7 +50,7 @@ def rows_of(file: File, reading: Reading, wanted: Sequence[Any], ragged: bool) -
     """Of a text file or a workbook."""
     if format_of(file) == "Excel":
         reading.refuse("a workbook", "separator", "encoding")
-        return _sheet(file, reading.sheet)
+        return _sheet(file, reading.options["sheet"])
     reading.refuse("a text file", "sheet")
     return delimited.rows_of(file, reading, delimited.separator_of(file, reading, wanted, ragged))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from bitmine.errors import DataError, a_few
 from bitmine.labels import column_of
-from bitmine.readers.options import EMPTY, TITLE, Reading
+from bitmine.readers.reading import EMPTY, TITLE, Reading
 from bitmine.readers.table import Block, Table, plain
 
 Row = tuple[int, Sequence[Any]]  # its line number, and its cells
@@ -67,7 +67,7 @@ def under_header(
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         raise DataError(f"{name} is empty: check the file")
-    at = find_header(name, [cells for _, cells in head], reading.header, wanted, kind)
+    at = find_header(name, [cells for _, cells in head], reading.options["header"], wanted, kind)
     if at is None:
         names: list[Any] = [str(number + 1) for number in range(max(len(cells) for _, cells in head))]
     else:

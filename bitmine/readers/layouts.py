@@ -15,10 +15,9 @@ from bitmine.arrays import Array
 from bitmine.errors import DataError, OptionError
 from bitmine.labels import BLANK, Coder, Column, coded, label_of, united, zipped
 from bitmine.readers.frames import Frame, ones_of
-from bitmine.readers.options import EMPTY, Reading
+from bitmine.readers.lines import MAX_LINES, Baskets, Lines, check_limit, customers_of
+from bitmine.readers.reading import EMPTY, Reading
 from bitmine.readers.table import Block, Table, plain
-from bitmine.store.build import MAX_LINES, build, check_limit, customers_of
-from bitmine.store.store import Baskets, Store
 
 _YES = {"1", "1.0", "true", "t", "yes", "y", "x"}
 _NO = {"0", "0.0", "false", "f", "no", "n", "?"}
@@ -28,7 +27,7 @@ _INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")  # what pandas calls its 
 ItemsOf = Callable[[Any, Column, Block], Column]
 
 
-def from_baskets(baskets: Iterable[Any], from_text: bool = False) -> Store:
+def from_baskets(baskets: Iterable[Any], from_text: bool = False) -> Lines:
     coder, codes = Coder(), [np.empty(0, np.int32)]
     lengths: list[int] = []
     baskets, lines = iter(baskets), 0
@@ -40,7 +39,7 @@ def from_baskets(baskets: Iterable[Any], from_text: bool = False) -> Store:
         lines += len(codes[-1])
         check_limit("order lines", lines, MAX_LINES)
     items = coded(np.concatenate(codes), list(coder), from_text=from_text)
-    return build(len(lengths), np.arange(len(lengths), dtype=np.int32).repeat(lengths), items)
+    return Lines(len(lengths), np.arange(len(lengths), dtype=np.int32).repeat(lengths), items)
 
 
 def _codes_of(baskets: list[Any], coder: Coder) -> Array:
@@ -63,23 +62,23 @@ def _as_basket(basket: Any) -> list[Any]:
     return basket.tolist() if isinstance(basket, np.ndarray) else list(basket)
 
 
-def from_matrix(matrix: Any, labels: Sequence[Any] | None) -> Store:
+def from_matrix(matrix: Any, labels: Sequence[Any] | None) -> Lines:
     size, width = matrix.shape
     if labels is not None and len(labels) != width:
         raise OptionError(f"`columns` has {len(labels):,} labels for a matrix of {width:,} columns")
     rows, columns = ones_of(matrix)
     if labels is not None:
-        return build(size, rows, coded(columns, _distinct_names(labels)))
+        return Lines(size, rows, coded(columns, _distinct_names(labels)))
     used = np.unique(columns) if width > len(columns) else np.arange(width)
-    return build(size, rows, Column(used.searchsorted(columns) if len(used) < width else columns, used.tolist()))
+    return Lines(size, rows, Column(used.searchsorted(columns) if len(used) < width else columns, used.tolist()))
 
 
-def from_table(table: Table, layout: str, reading: Reading) -> Store:
+def from_table(table: Table, layout: str, reading: Reading) -> Lines:
     if layout == "lines":
         return _from_lines(table, reading)
-    if layout == "baskets" and reading.item is not None:  # a column of lists
+    if layout == "baskets" and reading.options["item"] is not None:  # a column of lists
         reading.refuse("a column of lists", "basket", "customer")
-        return from_baskets([] if cell is None else cell for cell in table.values(table.find(reading.item)))
+        return from_baskets([] if cell is None else cell for cell in table.values(table.find(reading.options["item"])))
     reading.refuse(f"the {layout} layout", "item")
     if layout == "onehot" and isinstance(table, Frame) and not reading.named:
         matrix = None if table.names[:1] and table.names[0] in _INDEX_NAMES else table.as_matrix()
@@ -88,8 +87,8 @@ def from_table(table: Table, layout: str, reading: Reading) -> Store:
     return _from_rows(table, layout, reading)
 
 
-def _from_lines(table: Table, reading: Reading) -> Store:
-    if not reading.basket or reading.item is None:
+def _from_lines(table: Table, reading: Reading) -> Lines:
+    if not reading.basket or reading.options["item"] is None:
         raise OptionError("order lines need both a `basket` and an `item` column")
     positions = [table.find(name) for name in reading.named]
     columns = table.columns(positions)
@@ -108,7 +107,9 @@ def _from_lines(table: Table, reading: Reading) -> Store:
 
 def _without_headers(columns: list[Column], names: Sequence[str], reading: Reading) -> list[Column]:
     """Files that were joined end to end repeat their header."""
-    if reading.header is False or not all(name in column.labels for name, column in zip(names, columns, strict=True)):
+    if reading.options["header"] is False or not all(
+        name in column.labels for name, column in zip(names, columns, strict=True)
+    ):
         return columns
     headers = np.logical_and.reduce([c.codes == c.labels.index(name) for name, c in zip(names, columns, strict=True)])
     reading.left_out["repeating the header"] += int(headers.sum())
@@ -116,13 +117,13 @@ def _without_headers(columns: list[Column], names: Sequence[str], reading: Readi
     return [coded(column.codes, column.labels, from_text=True) for column in kept]
 
 
-def _keyed(keys: Column, baskets: Array, items: Column, customers: list[Column]) -> Store:
+def _keyed(keys: Column, baskets: Array, items: Column, customers: list[Column]) -> Lines:
     size = len(keys.labels)
     owners = customers_of(size, keys.codes, customers[0], keys.labels) if customers else None
-    return build(size, baskets, items, Baskets(keys.labels, owners))
+    return Lines(size, baskets, items, Baskets(keys.labels, owners))
 
 
-def _from_rows(table: Table, layout: str, reading: Reading) -> Store:
+def _from_rows(table: Table, layout: str, reading: Reading) -> Lines:
     """The layouts with a basket to a row. Named columns hold its id and its customer."""
     named = [table.find(name) for name in reading.named]
     positions = [at for at in range(len(table.names)) if at not in named]
@@ -146,9 +147,9 @@ def _from_rows(table: Table, layout: str, reading: Reading) -> Store:
     return _identified(size, np.concatenate(rows), items, columns, reading)
 
 
-def _identified(size: int, rows: Array, items: Column, named: list[Column], reading: Reading) -> Store:
+def _identified(size: int, rows: Array, items: Column, named: list[Column], reading: Reading) -> Lines:
     if not reading.basket or not named:
-        return build(size, rows, items, Baskets((), named[0] if named else None))
+        return Lines(size, rows, items, Baskets((), named[0] if named else None))
     keys = zipped(named[: len(reading.basket)])
     for row in np.flatnonzero(keys.codes == BLANK)[:1]:
         raise DataError(f"basket {row + 1:,} has no id in the `basket` column: fill it in, or leave `basket` out")

@@ -16,7 +16,7 @@ from typing import Any
 
 from bitmine import files
 from bitmine.errors import DataError, OptionError
-from bitmine.readers.options import Reading
+from bitmine.readers.reading import Reading
 from bitmine.terminal import progress_bar, wants_progress
 
 CHUNK = 1 << 19  # characters
@@ -41,9 +41,9 @@ class File:
         """The text in whole lines, with every kind of line end as a newline."""
         from xopen import xopen
 
-        encoding, length = _codec(reading.encoding), self.path.stat().st_size
+        encoding, length = _codec(reading.options["encoding"]), self.path.stat().st_size
         bar = None
-        if size == CHUNK and wants_progress(reading.progress):
+        if size == CHUNK and wants_progress(reading.options["progress"]):
             bar = progress_bar(True, desc="reading", total=length, unit="B", unit_scale=True)
         try:
             with open(self.path, "rb") as raw, xopen(raw, "rt", threads=0, encoding=encoding) as text:
@@ -53,8 +53,8 @@ class File:
                         bar.update(raw.tell() - bar.n)
         except UnicodeError as error:
             raise DataError(
-                f"{self.name} is not {reading.encoding or 'UTF-8'} text: give its `encoding`, such as cp1252 "
-                "or utf-16. (If it is a store, it is damaged. If it is a zip archive, unpack it.)"
+                f"{self.name} is not {reading.options['encoding'] or 'UTF-8'} text: give its `encoding`, such as "
+                "cp1252 or utf-16. (If it is a store, it is damaged. If it is a zip archive, unpack it.)"
             ) from error
         except Exception as error:  # each decompressor has errors of its own
             raise DataError(f"{self.name} is damaged or truncated ({error}): get a whole copy") from error

@@ -18,10 +18,10 @@ from bitmine.labels import BLANK, Column, coded, column_of
 from bitmine.machine import available_memory, cores
 from bitmine.readers import delimited
 from bitmine.readers.grid import under_header
-from bitmine.readers.options import EMPTY, Reading
+from bitmine.readers.lines import MAX_LINES, check_limit
+from bitmine.readers.reading import EMPTY, Reading
 from bitmine.readers.source import File, scratch_folder
 from bitmine.readers.table import Block, Table
-from bitmine.store.build import MAX_LINES, check_limit
 from bitmine.terminal import progress_bar
 
 # DuckDB spills the lines to the temporary folder beyond its limit, but fails if the distinct labels don't fit.
@@ -60,7 +60,7 @@ class SqlTable(Table):
         distinct, db = list(dict.fromkeys(positions)), self._db
         ample = max(LEAST_MEMORY, min(MOST_MEMORY, available_memory() // 2))
         self._limit_memory(ample)
-        with progress_bar(self._reading.progress, desc="numbering", total=len(distinct) + 1) as bar:
+        with progress_bar(self._reading.options["progress"], desc="numbering", total=len(distinct) + 1) as bar:
             db.execute(f"CREATE TABLE lines AS SELECT {', '.join(f'c{at}' for at in distinct)} FROM source")
             if self.from_text:
                 self._check_rejects()
@@ -110,7 +110,9 @@ class SqlTable(Table):
         fields = ", ".join(f"coalesce(labels{at}.code, {BLANK})" for at in positions)
         joins = " ".join(f"LEFT JOIN labels{at} ON c{at} = labels{at}.label" for at in positions)
         codes, done = [np.empty(size, np.int32) for _ in positions], 0
-        with progress_bar(self._reading.progress, desc="coding", total=size, unit=" lines", unit_scale=True) as bar:
+        with progress_bar(
+            self._reading.options["progress"], desc="coding", total=size, unit=" lines", unit_scale=True
+        ) as bar:
             for batch in RecordBatchReader.from_arrow(self._db.sql(f"SELECT {fields} FROM lines {joins}")):
                 for array, column in zip(codes, batch.columns, strict=True):
                     array[done : done + batch.num_rows] = column.to_numpy()
@@ -157,7 +159,7 @@ def csv_table(file: File, reading: Reading, separator: str) -> Iterator[Table]:
 
 def _plain_text(file: File, reading: Reading, folder: Path) -> Path:
     """DuckDB wants UTF-8 with one kind of line end, and passes over the end of a truncated archive."""
-    if reading.encoding is None and file.starts_with(file.head(reading).encode()) and not file.holds(b"\r"):
+    if reading.options["encoding"] is None and file.starts_with(file.head(reading).encode()) and not file.holds(b"\r"):
         return file.path
     with open(folder / "plain.csv", "w", encoding="utf-8", newline="") as copy:
         copy.writelines(file.chunks(reading))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from bitmine.categories.tree import MAX_LEVELS, CategoryTree, Path, spell, trim
 from bitmine.errors import DataError, OptionError, a_few
 from bitmine.labels import Column, Label, column_of, label_of, listed, match_key, united
 from bitmine.machine import collection_paused
+from bitmine.options import among, takes
+from bitmine.options.reading import FileOptions, TreeOptions
 from bitmine.readers import formats, frames
-from bitmine.readers.options import Reading
+from bitmine.readers.reading import Reading
 from bitmine.readers.source import are_files, is_file, opened
 from bitmine.readers.table import Table
 
@@ -35,28 +37,20 @@ class _Shape:
         return [name for name in (self.item, *(self.levels or ()), self.name, self.path) if name is not None]
 
 
-def read_tree(
-    source: Any,
-    *,
-    item: Any = None,
-    levels: Any = None,
-    name: Any = None,
-    edges: bool = False,
-    path: Any = None,
-    path_separator: str = ">",
-    header: bool | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-) -> CategoryTree:
+@takes(TreeOptions)
+def read_tree(source: Any, **options: Unpack[TreeOptions]) -> CategoryTree:
     """A tree from files, a frame, or a mapping of item to path (general to specific).
 
     By default the first column is the `item` and the rest are `levels`. `path` names a column that holds
     whole paths. With `edges`, rows are a child and its parent. `name` is a column of display names.
     """
-    shape = _Shape(item, None if levels is None else listed(levels), name, edges, path, path_separator)
-    reading = Reading(header=header, separator=separator, encoding=encoding, sheet=sheet)
-    if path is not None and (edges or levels is not None or not path_separator):
+    item, name, edges, path = options["item"], options["name"], options["edges"], options["path"]
+    levels = None if options["levels"] is None else listed(options["levels"])
+    shape, reading = (
+        _Shape(item, levels, name, edges, path, options["path_separator"]),
+        Reading(among(FileOptions, options)),
+    )
+    if path is not None and (edges or levels is not None or not shape.path_separator):
         raise OptionError("`path` needs a `path_separator`, and takes the place of `levels` and `edges`")
     if is_file(source) or are_files(source):
         with collection_paused():

@@ -11,35 +11,35 @@ from pyroaring import FrozenBitMap
 from bitmine.arrays import Array, offsets_of
 from bitmine.errors import DataError
 from bitmine.labels import BLANK, Column, Label, column_of, united, zipped
-from bitmine.store.build import assemble, build, customers_of
-from bitmine.store.store import Baskets, Store
+from bitmine.readers.lines import Baskets, Lines, customers_of
+from bitmine.store.build import assemble, build
+from bitmine.store.contents import Contents
 
 
-def merged(stores: Sequence[Store]) -> Store:
-    """The store that all their lines give together. Baskets with the same id become one."""
-    if len(stores) == 1:
-        return stores[0]
-    ids, places, size = _place_baskets(stores)
-    items = united([_as_column(store.items) for store in stores])
-    lines = Column(np.repeat(items.codes, np.concatenate([store.counts for store in stores])), items.labels)
-    baskets = [place[store.all_tids()] for store, place in zip(stores, places, strict=True)]
-    old_names = (store.names.get(item) for store in stores for item in store.items)
+def merged(parts: Sequence[Lines]) -> Lines:
+    """All their lines together. Baskets with the same id become one."""
+    if len(parts) == 1:
+        return parts[0]
+    ids, places, size = _place_baskets(parts)
+    items = united([_as_column(part.items.labels) for part in parts])
+    baskets = [place[part.baskets] for part, place in zip(parts, places, strict=True)]
+    old_names = (part.names.get(item) for part in parts for item in part.items.labels)
     names = {item: name for item, name in zip(items.cells(), old_names, strict=True) if name}
     customers = None
-    if any(store.details.customers for store in stores):
-        columns = [store.details.customers or Column(np.full(len(store), BLANK), []) for store in stores]
+    if any(part.details.customers for part in parts):
+        columns = [part.details.customers or Column(np.full(part.size, BLANK), []) for part in parts]
         customers = customers_of(size, np.concatenate(places), united(columns), ids)
-    return build(size, np.concatenate(baskets), lines, Baskets(ids, customers), names)
+    return Lines(size, np.concatenate(baskets), united([part.items for part in parts]), Baskets(ids, customers), names)
 
 
-def _place_baskets(stores: Sequence[Store]) -> tuple[list[Any], list[Array], int]:
-    """All the ids, the new position of each store's baskets, and the number of baskets."""
-    ids = _united_ids([store.details.ids for store in stores])
-    cuts = offsets_of([len(store.details.ids) for store in stores])
+def _place_baskets(parts: Sequence[Lines]) -> tuple[list[Any], list[Array], int]:
+    """All the ids, the new position of each part's baskets, and the number of baskets."""
+    ids = _united_ids([part.details.ids for part in parts])
+    cuts = offsets_of([len(part.details.ids) for part in parts])
     size = len(ids.labels)
     places = []
-    for store, codes in zip(stores, np.split(ids.codes, cuts[1:-1]), strict=True):
-        anonymous = len(store) - len(codes)
+    for part, codes in zip(parts, np.split(ids.codes, cuts[1:-1]), strict=True):
+        anonymous = part.size - len(codes)
         places.append(np.concatenate([codes, np.arange(size, size + anonymous)]).astype(np.int32))
         size += anonymous
     return ids.labels, places, size
@@ -59,7 +59,7 @@ def _as_column(labels: Sequence[Any]) -> Column:
     return Column(np.arange(len(labels), dtype=np.int32), list(labels))
 
 
-def relabelled(store: Store, positions: Sequence[int], labels: Sequence[Label | None]) -> Store:
+def relabelled(store: Contents, positions: Sequence[int], labels: Sequence[Label | None]) -> Contents:
     """The store of the items at `positions`, each under its new label. Those whose label is None are left out."""
     groups: dict[Any, list[int]] = {}
     for position, label in zip(positions, labels, strict=True):
@@ -67,14 +67,11 @@ def relabelled(store: Store, positions: Sequence[int], labels: Sequence[Label | 
     items = sorted(groups.keys() - {None})
     unions = (FrozenBitMap.union(*store.tidsets.at(groups[item])) for item in items)
     # Rebuilding gives each bitmap the containers, and so the bytes, that reading its lines would.
-    return assemble(len(store), items, [FrozenBitMap(union.to_array()) for union in unions], store.details, {})
+    return assemble(store.size, items, [FrozenBitMap(union.to_array()) for union in unions], store.details(), {})
 
 
-def head(store: Store, size: int) -> Store:
+def head(store: Contents, size: int) -> Contents:
     """The first `size` baskets."""
-    tids = store.all_tids()
-    kept = tids < size
-    items = Column(np.repeat(np.arange(len(store.items)), store.counts)[kept], list(store.items))
-    ids, customers = store.details.ids[:size], store.details.customers
-    details = Baskets(ids, customers and customers.take(np.arange(size)))
-    return build(size, tids[kept], items, details, store.names)
+    _, tids, items, details, names = store.lines()
+    details = Baskets(details.ids[:size], details.customers and details.customers.take(np.arange(size)))
+    return build(Lines(size, tids[tids < size], items.take(tids < size), details, names))

@@ -3,56 +3,43 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 import numpy as np
 from pyroaring import FrozenBitMap
 
 from bitmine import files
 from bitmine.arrays import Array
+from bitmine.categories.tree import CategoryTree
 from bitmine.errors import unknown
-from bitmine.labels import BLANK, CategoryItems, Column, Label, label_of, listed, match_key
-from bitmine.store import format as store_format
-from bitmine.store.tidsets import SavedTidsets, Tidsets, tids_of
-
-if TYPE_CHECKING:
-    from bitmine.categories.tree import CategoryTree
-
-
-@dataclass(frozen=True)
-class Baskets:
-    """What is known of the baskets besides their items."""
-
-    ids: Sequence[Any] = ()  # of the first baskets, ascending; the rest have none
-    customers: Column | None = None  # a row for each basket
+from bitmine.labels import BLANK, CategoryItems, Label, label_of, listed, match_key
+from bitmine.options import takes
+from bitmine.options.reading import ReadOptions
+from bitmine.readers.lines import Baskets
+from bitmine.readers.reading import Reading
+from bitmine.readers.source import are_files, is_file
+from bitmine.store import derive
+from bitmine.store.build import build
+from bitmine.store.contents import Contents, from_bytes
+from bitmine.store.load import load
+from bitmine.store.tidsets import tids_of
 
 
 class Store:
     """A set of baskets, ready to mine. Make one with `bitmine.read`. It never changes."""
 
-    def __init__(
-        self,
-        size: int,
-        items: Sequence[Label],
-        counts: Array,
-        tidsets: Tidsets | SavedTidsets,
-        baskets: Callable[[], Baskets],
-        names: Mapping[Label, str],
-        sources: frozenset[files.Identity] = frozenset(),
-    ) -> None:
-        self._size = size
-        self._baskets = baskets
-        self.items = tuple(items)
-        self.counts = counts
-        self.names = names
+    def __init__(self, contents: Contents, sources: frozenset[files.Identity] = frozenset()) -> None:
+        self._contents = contents
+        self.items = tuple(contents.items)
+        self.counts = contents.counts
+        self.names = contents.names
         self.sources = sources  # the files that it was read from, which no output may replace
-        self.tidsets = tidsets  # by position in `items`
+        self.tidsets = contents.tidsets  # by position in `items`
 
     def __len__(self) -> int:
-        return self._size
+        return self._contents.size
 
     def __repr__(self) -> str:
         return f"<Store of {len(self):,} baskets and {len(self.items):,} items>"
@@ -64,11 +51,11 @@ class Store:
         return hash(self.fingerprint)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_bytes, (b"".join(self._encoded()), "a copied store")
+        return _copied, (b"".join(self._contents.encoded()),)
 
     @cached_property
     def details(self) -> Baskets:
-        return self._baskets()
+        return self._contents.details()
 
     @cached_property
     def labels(self) -> Array:
@@ -78,7 +65,7 @@ class Store:
     @cached_property
     def fingerprint(self) -> str:
         """The checksum of the saved store."""
-        *_, checksum = self._encoded()
+        *_, checksum = self._contents.encoded()
         return checksum.hex()
 
     def index(self, item: Any) -> int:
@@ -144,53 +131,40 @@ class Store:
     def save(self, path: files.FilePath) -> None:
         """Write the store to one file. An older file stays whole until the new one is."""
         with files.replacing(path) as file:
-            file.writelines(self._encoded())
+            file.writelines(self._contents.encoded())
 
-    def append(self, source: Any, **options: Any) -> Store:
+    @takes(ReadOptions)
+    def append(self, source: Any, **options: Unpack[ReadOptions]) -> Store:
         """A new store that also holds `source`. The arguments are those of `bitmine.read`."""
-        from bitmine.readers.read import read
-        from bitmine.store.derive import merged
-
-        return merged([self, read(source, **options)])
+        return Store(build(derive.merged([self._contents.lines(), read(source, **options)._contents.lines()])))
 
     def rollup(self, tree: CategoryTree, level: int | str, *, unplaced: str = "error", exclude: Any = None) -> Store:
         """A new store in which each item, but those to `exclude`, is replaced by its category at `level`."""
-        from bitmine.store.derive import relabelled
-
         kept = sorted(set(range(len(self.items))) - set(self.positions(exclude)))
-        return relabelled(self, kept, tree.ancestors(self.labels[kept].tolist(), level, unplaced))
+        labels = tree.ancestors(self.labels[kept].tolist(), level, unplaced)
+        return Store(derive.relabelled(self._contents, kept, labels))
 
-    def _encoded(self) -> Iterable[store_format.Bytes]:
-        bitmaps = self.tidsets.serialized(np.arange(len(self.items)))
-        owners, customers = self.details.customers or (np.empty(0), None)
-        dump = store_format.dump_labels
-        return store_format.encode(
-            {
-                "summary": b'{"baskets":%d}' % len(self),
-                "items": dump(self.items),
-                "counts": self.counts.astype("<i8").tobytes(),
-                "offsets": np.append(bitmaps.starts, len(bitmaps.data)).astype("<i8").tobytes(),
-                "bitmaps": bitmaps.data.data,
-                "ids": dump(self.details.ids),
-                "customers": b"null" if customers is None else dump(customers),
-                "owners": owners.astype("<i4").tobytes(),
-                "names": dump([(item, self.names[item]) for item in self.items if item in self.names]),
-            }
-        )
+    def head(self, size: int) -> Store:
+        """A new store of the first `size` baskets."""
+        return Store(derive.head(self._contents, size))
 
 
-def from_bytes(data: bytes, name: str) -> Store:
-    """Open a saved store. Bitmaps and basket ids are decoded when they are first needed."""
-    sections = store_format.decode(data, name)
-    load = store_format.load_labels
-    tidsets = SavedTidsets(sections["bitmaps"], np.frombuffer(sections["offsets"], "<i8"))
+@takes(ReadOptions)
+def read(source: Any, **options: Unpack[ReadOptions]) -> Store:
+    """A store from a saved store, one or several files, an iterable of baskets, a frame or a 0/1 matrix.
 
-    def baskets() -> Baskets:
-        ids, customers = load(sections["ids"]), load(sections["customers"])
-        if ids and isinstance(ids[0], list):
-            ids = list(map(tuple, ids))
-        owners = np.frombuffer(sections["owners"], "<i4")
-        return Baskets(ids, None if customers is None else Column(owners, customers))
+    `basket` (one column or several), `item` and `customer` name the columns of order lines. `columns`
+    labels those of a matrix. `docs/inputs.md` has an example of each layout.
+    """
+    return Store(load(source._contents if isinstance(source, Store) else source, Reading(options)))
 
-    size, counts = load(sections["summary"])["baskets"], np.frombuffer(sections["counts"], "<i8")
-    return Store(size, load(sections["items"]), counts, tidsets, baskets, dict(load(sections["names"])))
+
+def as_store(data: Any, progress: bool | None = None) -> Store:
+    """What a miner was given. Baskets in memory can't be misread, so they are taken without a word."""
+    if isinstance(data, Store):
+        return data
+    return Store(load(data, Reading({"progress": progress}), quiet=not (is_file(data) or are_files(data))))
+
+
+def _copied(data: bytes) -> Store:
+    return Store(from_bytes(data, "a copied store"))

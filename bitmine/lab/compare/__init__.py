@@ -14,12 +14,10 @@ from bitmine.lab.compare.trial import Plan, run_apart
 from bitmine.labels import listed
 from bitmine.query.query import BOUNDS
 from bitmine.query.resolve import Ranking
-from bitmine.readers.read import as_store
 from bitmine.readers.source import scratch_folder
 from bitmine.readers.trees import as_tree
 from bitmine.scheduler.run import STRATEGIES, SWITCHES, Settings
-from bitmine.store.derive import head
-from bitmine.store.store import Store
+from bitmine.store.store import Store, as_store
 from bitmine.terminal import progress_bar
 
 __all__ = ["Comparison", "compare"]
@@ -95,7 +93,7 @@ def _plans(
     size = whole_number("baskets", point.get("baskets", len(store)), least=0)
     if size > len(store):
         raise OptionError(f"`baskets` can be at most the {len(store):,} of the data, not {size:,}")
-    store = head(store, size) if size < len(store) else store
+    store = store.head(size) if size < len(store) else store
     threshold: dict[str, Any] = {name: point[name] for name in ("min_support", "min_count") if name in point}
     plans = []
     for strategy, bound in entrants:
