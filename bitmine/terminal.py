@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
+import re
 import sys
+import unicodedata
 from collections.abc import Container, Sequence
 from typing import Any
 
@@ -27,7 +29,22 @@ def printable(text: str) -> str:
     """`text` with control characters spelled out, so that a label can't drive the terminal."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return "".join(char if _is_harmless(char) else repr(char)[1:-1] for char in text)
+
+
+def _is_harmless(char: str) -> bool:
+    """Python would also spell out spaces, joiners, the tags of flags, and characters that it doesn't know."""
+    joins = char in "\u200c\u200d" or "\U000e0020" <= char <= "\U000e007f"
+    return char.isprintable() or joins or unicodedata.category(char) in ("Zs", "Co", "Cn")
+
+
+def width(text: str) -> int:
+    """The columns that `text` takes on a terminal. An emoji with its skin tone and its joined parts is one."""
+    if text.isascii():
+        return len(text)
+    apart = re.sub("\u200d[\u2190-\U0001faff]|[\U0001f3fb-\U0001f3ff]", "", text)
+    spacing = (char for char in apart if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in ("W", "F") else 1 for char in spacing)
 
 
 def wants_progress(progress: bool | None) -> bool:
@@ -52,8 +69,10 @@ def aligned_rows(rows: Sequence[Sequence[str]], numbers: int | Container[int]) -
     """Rows as lines of padded columns. `numbers` (the first so many, or those listed) align right."""
     right = range(numbers) if isinstance(numbers, int) else numbers
     rows = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join((cell.rjust if at in right else cell.ljust)(widths[at]) for at, cell in enumerate(row)).rstrip()
-        for row in rows
-    ]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+
+    def padded(at: int, cell: str) -> str:
+        padding = " " * (widths[at] - width(cell))
+        return padding + cell if at in right else cell + padding
+
+    return ["  ".join(padded(at, cell) for at, cell in enumerate(row)).rstrip(" ") for row in rows]

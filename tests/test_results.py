@@ -1,12 +1,21 @@
 import csv
+import errno
+import io
 import json
+import subprocess
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 
 import bitmine
-from tests.helpers import letters
+from bitmine import files
+from bitmine.writers import output
+from bitmine.writers.output import FORMATS
+from bitmine.writers.table import Export
+from tests.helpers import BITMINE, letters
 
 LABELS = sorted(["007", "7", "NA", "a,b", "=1+1", "[red]", "<b>", 'q"\\', "é\n", "\x1b[31m", "\x9b", "x" * 200])
 
@@ -106,3 +115,97 @@ def test_info(shop):
     for rung in summary.ladder:
         lengths = bitmine.frequent(shop, min_support=rung.min_support, max_len=2).lengths.tolist()
         assert (rung.items, rung.pairs) == (lengths.count(1), lengths.count(2))
+
+
+FIGURES = {
+    "score": np.array([0.5, 1.0, 0.0]),
+    "surprise": np.array([1234.56, 0.25, 0.0]),
+    "lift": np.array([2.5, 1.5, 1.0]),
+    "significant": np.ma.array([True, False, True], mask=[False, False, True]),
+    "expected": np.array([0.8, 1.25, 3.0]),
+    "customers": np.array([2, 1, 1], np.int32),
+    "value": np.array([1999.5, -2.0, 0.0]),
+    "other_count": np.array([0, 1, 2]),
+    "other_support": np.array([0.0, 0.25, 0.5]),
+    "strength": np.array([17.5, 3.0, 0.0]),
+}
+
+
+def with_figures(names):
+    return replace(bitmine.maximal(letters("a,b,c"), min_count=1), figures={name: FIGURES[name] for name in names})
+
+
+@pytest.mark.parametrize("names", [list(FIGURES), ["significant"], ["other_count", "other_support", "strength"]])
+@pytest.mark.parametrize("rows", [slice(None), slice(2), slice(None, None, -1), slice(2, 3), slice(0)])
+def test_any_mix_of_figures_in_every_way_out(tmp_path, names, rows):
+    found, columns = with_figures(names)[rows], ["items", "count", "support", *names]
+    expected = [{name: getattr(row, name) for name in columns} | {"items": list(row.items)} for row in found]
+    assert all([row[name] for row in expected] == FIGURES[name][rows].tolist() for name in names)
+    for name in ("a.csv", "a.jsonl", "a.parquet"):
+        found.write(tmp_path / name)
+    lines = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    assert [{name: json.loads(cell) if cell else None for name, cell in row.items()} for row in lines] == expected
+    assert list(map(json.loads, (tmp_path / "a.jsonl").read_text().splitlines())) == expected
+    assert pl.read_parquet(tmp_path / "a.parquet").to_dicts() == found.to_polars().to_dicts() == expected
+    assert found.to_arrow().to_pylist() == found.to_pandas().to_dict("records") == expected
+    assert lines.fieldnames == found.to_polars().columns == list(found.to_pandas()) == columns
+    assert found.to_polars().schema.get("significant", pl.Boolean) == pl.Boolean
+    assert found._repr_html_().count("<td") == len(found) * len(columns)
+
+
+def test_figures_on_a_terminal():
+    header, first, second, third, _ = map(str.split, repr(with_figures(list(FIGURES)[:7])).splitlines())
+    assert " ".join(header) == "count support score expected lift surprise significant customers value items"
+    assert " ".join(first[:-1]) == "1 33.333% 0.5000 0.80 2.50 1,234.6 yes 2 1,999.50"
+    assert (second[6], third[6]) == ("no", "-")
+
+
+def test_no_result_is_written_over_its_sources(write):
+    data, categories = write("a b\n", "a.dat"), write("item,top\na,A\nb,B\n")
+    store, tree = bitmine.read(letters("ab")), bitmine.read_tree({"a": "A", "b": "B"})
+    store.sources, tree.sources = files.identities(data), files.identities(categories)
+    found = bitmine.diverse(store, tree, min_count=1)
+    for result in (found, found[:0], bitmine.rules(found)):
+        for path in (data, categories):
+            with pytest.raises(bitmine.OptionError, match="also an input"):
+                result.write(path, "csv")
+    assert (data.read_text(), categories.read_text()) == ("a b\n", "item,top\na,A\nb,B\n")
+
+
+class Failing(io.BytesIO):
+    def __init__(self, error):
+        self.error = error
+
+    def write(self, data):
+        raise self.error
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left on device"), BrokenPipeError()])
+def test_a_full_disk_or_a_closed_pipe_is_the_same_error_in_every_format(capfd, format, error):
+    found = bitmine.frequent([range(8)], min_count=1)
+    with pytest.raises(OSError) as caught:
+        output.write(Export([found], found[:0], format), Failing(error))
+    assert caught.value is error
+    assert "panic" not in capfd.readouterr().err
+
+
+def test_parquet_to_a_closed_pipe_ends_the_run_quietly(endless):
+    command = [*BITMINE, "maximal", endless, "--min-count", "30", "--format", "parquet", "-q"]
+    with subprocess.Popen(command, stdout=-1, stderr=-1) as process:
+        assert process.stdout.read(4) == b"PAR1"
+        process.stdout.close()
+        assert (process.wait(60), process.stderr.read()) == (0, b"")
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, SystemExit, bitmine.TooManyResults])
+def test_parquet_from_a_failed_search_has_no_footer(error):
+    found, file = bitmine.frequent([range(8)], min_count=1), io.BytesIO()
+
+    def tables():
+        yield found
+        raise error
+
+    with pytest.raises(error):
+        output.write(Export(tables(), found[:0], "parquet"), file)
+    assert b"PAR1" not in file.getvalue()[4:]

@@ -9,10 +9,10 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.labels import Label
+from bitmine.query.naming import Naming
 from bitmine.query.postings import posting_lists
 from bitmine.query.resolve import Selection, make_query, threshold
 from bitmine.readers.trees import as_tree
-from bitmine.results.itemsets import display_name
 from bitmine.store.store import Store, as_store
 from bitmine.terminal import aligned_rows
 
@@ -22,6 +22,8 @@ TOP_ITEMS = 10
 
 
 class Rung(NamedTuple):
+    """How many items and pairs are frequent at one threshold."""
+
     min_support: str
     min_count: int
     items: int
@@ -33,6 +35,8 @@ class Rung(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Summary:
+    """What `bitmine.info` found: sizes, the top items, and what is frequent at a ladder of thresholds."""
+
     baskets: int
     items: int
     lines: int
@@ -71,6 +75,7 @@ def info(data: Any, tree: Any = None) -> Summary:
     np.add.at(lengths, store.all_tids(), np.int32(1))
     lines, customers = int(store.counts.sum()), store.details.customers
     top = np.argsort(-store.counts, kind="stable")[:TOP_ITEMS]
+    naming = Naming.of(store, tree)
     shortest, median, longest = np.percentile(lengths, [0, 50, 100]).tolist()
     return Summary(
         baskets=len(store),
@@ -80,7 +85,7 @@ def info(data: Any, tree: Any = None) -> Summary:
         density=lines / max(len(store) * len(store.items), 1),
         lengths={"shortest": shortest, "median": median, "mean": float(lengths.mean()), "longest": longest},
         top_items=[
-            (item, display_name(item, store, tree), count)
+            (item, naming.name_of(item), count)
             for item, count in zip(store.labels[top], store.counts[top].tolist(), strict=True)
         ],
         ladder=_ladder(store, lengths),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -15,7 +15,7 @@ from bitmine.cli.inputs import Options
 from bitmine.errors import OptionError, one_of, whole_number
 from bitmine.results.base import Result
 from bitmine.writers import display, output
-from bitmine.writers.table import Table
+from bitmine.writers.table import SHOWN_ROWS, Export, Table
 
 if TYPE_CHECKING:
     from bitmine.analysis.explain import Explanation
@@ -25,14 +25,14 @@ def default_format() -> str:
     return "table" if sys.stdout.isatty() else "csv"
 
 
-def destination(path: str | None) -> AbstractContextManager[BinaryIO]:
-    return nullcontext(sys.stdout.buffer) if path in (None, "-") else files.replacing(str(path))
+def destination(path: str | None, inputs: Collection[files.Identity] = ()) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdout.buffer) if path in (None, "-") else files.replacing(str(path), inputs)
 
 
 class Printer:
     """Takes the output flags from `options`, and checks them before any work is done."""
 
-    def __init__(self, options: Options, rows: int = display.ROWS) -> None:
+    def __init__(self, options: Options, rows: int = SHOWN_ROWS) -> None:
         self._path = None if (path := options.pop("output", None)) == "-" else path
         self.explained = options.pop("explain", False)
         default = "table" if self.explained else default_format()
@@ -42,15 +42,17 @@ class Printer:
         if "rows" in options and self._format != "table":
             raise OptionError("`rows` shortens only a table: add `format` table, or use `max_results`")
         self._rows = whole_number("rows", options.pop("rows", rows))
-        if self._format == "parquet" and not self._path and sys.stdout.isatty():
-            raise OptionError("Parquet is not for a terminal: give an `output` file")
+        if output.FORMATS[self._format].binary and not self._path and sys.stdout.isatty():
+            raise OptionError(f"{self._format} is not for a terminal: give an `output` file")
 
-    def write(self, tables: Iterable[Result[Any]], empty: Table) -> None:
-        with destination(self._path) as file:
+    def write(self, tables: Iterable[Result[Any]], empty: Table, complete: Callable[[], bool] | None = None) -> None:
+        """The arguments are those of an `Export`."""
+        export = Export(tables, empty, self._format, self._rows, complete)
+        with destination(self._path, empty.sources) as file:
             if not self.explained:
-                output.write(tables, empty, file, self._format, self._rows)
+                output.write(export, file)
             elif self._format == "table":
-                head, total = output.first_rows(tables, empty, self._rows)
+                head, total = export.head()
                 blocks = [f"{rank}. {each}" for rank, each in enumerate(self._explain(head.take(slice(self._rows))), 1)]
                 file.write("\n\n".join([*blocks, "\n".join(display.footer(head, total, self._rows))]).encode() + b"\n")
             else:
@@ -62,7 +64,7 @@ class Printer:
 
 
 def _as_json(row: Any, explanation: Explanation) -> bytes:
-    cells = {field.name: getattr(part, field.name) for part in (row, explanation) for field in fields(part)}
-    cells = {name: cell for name, cell in cells.items() if cell is not None and not name.startswith("_")}
+    pairs = ((field.name, getattr(part, field.name)) for part in (row, explanation) for field in fields(part))
+    cells = {name: cell for name, cell in pairs if cell is not None and not name.startswith("_")}
     cells = {name: None if cell == float("inf") else cell for name, cell in cells.items()}
     return json.dumps({**cells, "baskets": explanation.baskets}).encode() + b"\n"

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.batch import Batch
 from bitmine.errors import needs
 from bitmine.files import FilePath
 from bitmine.writers import display, output
-from bitmine.writers.table import Table, item_lists
+from bitmine.writers.table import Lists, Table
 
 Row = TypeVar("Row")
 
@@ -22,7 +21,8 @@ class Result(Table, Generic[Row]):
     """Columns. No Python object is made for a row until it is asked for."""
 
     @abstractmethod
-    def _row(self, *cells: Any) -> Row: ...
+    def _row(self) -> Callable[..., Row]:
+        """What makes a row from its cells."""
 
     @overload
     def __getitem__(self, at: int) -> Row: ...
@@ -39,7 +39,7 @@ class Result(Table, Generic[Row]):
 
     def __iter__(self) -> Iterator[Row]:
         for chunk in self.chunks():
-            yield from map(chunk._row, *(chunk._cells(column, tuple) for column in chunk.columns().values()))
+            yield from map(chunk._row(), *(chunk.cells(column, tuple) for column in chunk.columns().values()))
 
     def to_arrow(self) -> Any:
         """A PyArrow table, with items as lists."""
@@ -57,15 +57,20 @@ class Result(Table, Generic[Row]):
         """A pandas frame, with items as lists."""
         with needs("pandas", "to_pandas"):
             import pandas
-        return pandas.DataFrame(
-            {
-                name: pandas.Series(self._cells(column, list), dtype=object) if isinstance(column, Batch) else column
-                for name, column in self.columns().items()
-            }
-        )
+
+        def series(column: Lists | Array) -> Any:
+            if isinstance(column, Lists):
+                return pandas.Series(self.cells(column, list), dtype=object)
+            if not isinstance(column, np.ma.MaskedArray):
+                return column
+            if column.dtype.kind == "f":
+                return column.filled(np.nan)
+            return pandas.Series(pandas.array(column.data)).mask(np.ma.getmaskarray(column))
+
+        return pandas.DataFrame({name: series(column) for name, column in self.columns().items()})
 
     def write(self, path: FilePath, format: str | None = None) -> None:
-        """Save as `csv`, `jsonl`, `parquet`, `fimi` or `table`: by default, as the extension says."""
+        """Save as `csv`, `jsonl`, `parquet`, `xlsx`, `fimi` or `table`: by default, as the extension says."""
         output.save([self], self[:0], path, format)
 
     def __repr__(self) -> str:
@@ -75,9 +80,7 @@ class Result(Table, Generic[Row]):
         return display.as_html(self)
 
     def _arrow(self) -> Any:
-        from bitmine.writers.arrow import arrow_stream
+        """A whole table, for older versions of Polars take a stream's batches for rows."""
+        from bitmine.writers.arrow import arrow_table
 
-        return arrow_stream([self], self[:0])
-
-    def _cells(self, column: Batch | Array, container: Any) -> list[Any]:
-        return item_lists(column, self.store.labels, container) if isinstance(column, Batch) else column.tolist()
+        return arrow_table(self)

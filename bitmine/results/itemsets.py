@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,14 +11,24 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.batch import Batch, Stats
 from bitmine.categories.tree import CategoryTree
+from bitmine.files import Identity
 from bitmine.labels import Label, match_key
+from bitmine.query.naming import Naming
 from bitmine.results.base import Result
 from bitmine.store.store import Store
-from bitmine.writers.table import Columns
+from bitmine.writers.table import Columns, Lists
+
+# What a screen shows of the figures, in its order.
+_SHOWN = (
+    *("score", "expected", "lift", "surprise", "other_count", "other_support", "strength"),
+    *("significant", "customers", "value"),
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Itemset:
+    """One row of `Itemsets`. A field that doesn't apply is None."""
+
     items: tuple[Label, ...]  # ascending
     count: int
     support: float
@@ -32,10 +42,13 @@ class Itemset:
     other_count: int | None = None
     other_support: float | None = None
     strength: float | None = None
+    names: tuple[str, ...] | None = None  # of the items, where the data has display names
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Itemsets(Result[Itemset]):
+    """The sets that a search found, as columns. Iterate or index for rows, or take them away as a frame or a file."""
+
     store: Store
     sets: Batch
     parameters: Mapping[str, Any]
@@ -50,8 +63,19 @@ class Itemsets(Result[Itemset]):
 
     noun = "itemset"
 
+    def __post_init__(self) -> None:
+        vars(self)["_naming"] = Naming.of(self.store, self.tree)  # held from the start, so that slices share it
+
     def __len__(self) -> int:
         return len(self.sets)
+
+    @property
+    def naming(self) -> Naming:
+        return vars(self)["_naming"]
+
+    @property
+    def sources(self) -> frozenset[Identity]:
+        return self.store.sources if self.tree is None else self.store.sources | self.tree.sources
 
     @property
     def counts(self) -> Array:
@@ -69,11 +93,26 @@ class Itemsets(Result[Itemset]):
     def lengths(self) -> Array:
         return self.sets.lengths.astype(np.int64)
 
-    def columns(self) -> Columns:
-        return {"items": self.sets, "count": self.counts, "support": self.supports, **self.figures}
+    def transform(self, data: Any) -> Any:
+        """The sets as features: a SciPy sparse boolean array, true where a basket (row) holds a set (column).
 
-    def name_of(self, item: Any) -> str:
-        return display_name(item, self.store, self.tree)
+        `data` is whatever `bitmine.read` takes. Items match by label, and a set with one that `data` lacks is
+        in no basket.
+        """
+        from bitmine.results.features import holders
+
+        return holders(self.sets, self.store, data)
+
+    def columns(self) -> Columns:
+        names = {"names": Lists(self.sets, named=True)} if self.naming else {}
+        return {"items": Lists(self.sets), "count": self.counts, "support": self.supports, **self.figures, **names}
+
+    def shown(self) -> Columns:
+        figures = {name: self.figures[name] for name in _SHOWN if name in self.figures}
+        return {"count": self.counts, "support": self.supports, **figures, "items": Lists(self.sets, bool(self.naming))}
+
+    def origin(self) -> dict[str, Any]:
+        return {**self.parameters, **({} if self.tree is None else {"levels": self.tree.levels})}
 
     def notes(self) -> list[str]:
         if self.ceiling is not None:
@@ -81,14 +120,21 @@ class Itemsets(Result[Itemset]):
         return [self.hint] if self.hint else [] if self.complete else ["a part of the answer: there may be more"]
 
     def joined(self, parts: Sequence[Itemsets]) -> Itemsets:
-        return parts[0] if self.figures else replace(self, sets=Batch.join([part.sets for part in parts]), hint=None)
+        if self.figures:
+            return super().joined(parts)
+        return replace(self, sets=Batch.join([part.sets for part in parts]), hint=None)
 
     def take(self, rows: Array | slice) -> Itemsets:
         figures = {name: column[rows] for name, column in self.figures.items()}
         return replace(self, sets=self.sets.take(rows), figures=figures)
 
-    def _row(self, *cells: Any) -> Itemset:
-        return Itemset(*cells[:3], **dict(zip(self.figures, cells[3:], strict=True)))
+    def _row(self) -> Callable[..., Itemset]:
+        further = [*self.figures, *(["names"] if self.naming else [])]
+        if not further:
+            return Itemset
+        return lambda items, count, support, *cells: Itemset(
+            items, count, support, **dict(zip(further, cells, strict=True))
+        )
 
 
 def display_name(item: Label, store: Store, tree: CategoryTree | None) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,12 +11,14 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.batch import Batch
 from bitmine.errors import one_of
+from bitmine.files import Identity
 from bitmine.labels import Label
+from bitmine.query.naming import Naming
 from bitmine.results.base import Result
 from bitmine.results.itemsets import Itemsets
 from bitmine.results.measures import MEASURES, Tallies
 from bitmine.store.store import Store
-from bitmine.writers.table import Columns
+from bitmine.writers.table import Columns, Lists
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,8 @@ class Rule:
     jaccard: float
     certainty: float
     kulczynski: float
+    antecedent_names: tuple[str, ...] | None = None
+    consequent_names: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,16 +65,34 @@ class Rules(Result[Rule]):
         return MEASURES[name](self._tallies())
 
     def columns(self) -> Columns:
-        tallies = self._tallies()
+        tallies, sides = self._tallies(), self._sides()
         return {
-            "antecedent": self.sides.take(self.antecedents),
-            "consequent": self.sides.take(self.consequents),
+            **{name: Lists(sets) for name, sets in sides.items()},
             "count": tallies.both,
             **{name: measure(tallies) for name, measure in MEASURES.items()},
+            **{f"{name}_names": Lists(sets, named=True) for name, sets in sides.items() if self.naming},
         }
 
-    def name_of(self, item: Any) -> str:
-        return self.itemsets.name_of(item)
+    def shown(self) -> Columns:
+        return {
+            "count": self.counts,
+            **{name: self.measure(name) for name in ("support", "confidence", "lift")},
+            **{name: Lists(sets, bool(self.naming)) for name, sets in self._sides().items()},
+        }
+
+    def origin(self) -> dict[str, Any]:
+        return self.itemsets.origin()
+
+    @property
+    def naming(self) -> Naming:
+        return self.itemsets.naming
+
+    @property
+    def sources(self) -> frozenset[Identity]:
+        return self.itemsets.sources
+
+    def _sides(self) -> dict[str, Batch]:
+        return {"antecedent": self.sides.take(self.antecedents), "consequent": self.sides.take(self.consequents)}
 
     def notes(self) -> list[str]:
         return self.itemsets.notes()
@@ -84,5 +107,5 @@ class Rules(Result[Rule]):
             self, antecedents=self.antecedents[rows], consequents=self.consequents[rows], counts=self.counts[rows]
         )
 
-    def _row(self, *cells: Any) -> Rule:
-        return Rule(*cells)
+    def _row(self) -> Callable[..., Rule]:
+        return Rule

@@ -2,61 +2,81 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import functools
+import io
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 import numpy as np
 from arro3 import core as arrow
-from arro3.io import write_parquet as _write_parquet
+from arro3.io import write_parquet
 
-from bitmine.batch import Batch
+from bitmine.arrays import Array
 from bitmine.errors import DataError
-from bitmine.store.store import Store
-from bitmine.writers.table import Table
+from bitmine.writers.table import Export, Lists, Table, has_blanks
 
 
-def arrow_stream(tables: Iterable[Table], empty: Table) -> arrow.RecordBatchReader:
-    """`empty` has the columns, for there may be no table."""
-    labels = _labels(empty.store)
-    batches = (_record_batch(chunk, labels) for table in tables for chunk in table.chunks())
-    return arrow.RecordBatchReader.from_batches(_record_batch(empty, labels).schema, batches)
+def arrow_table(table: Table) -> arrow.Table:
+    return arrow.Table.from_batches(list(map(_converter(table), table.chunks())))
 
 
-def write_parquet(tables: Iterable[Table], empty: Table, file: BinaryIO) -> None:
+def write(export: Export, file: BinaryIO) -> None:
+    """As Parquet. Its writer panics when a file fails, and rewraps other errors, so it meets neither.
+
+    It writes to memory, which is emptied between batches, and a failure only ends its batches early.
+    """
+    convert, written = _converter(export.empty), io.BytesIO()
     failures: list[BaseException] = []
 
-    def until_failure() -> Iterator[Table]:
-        """The writer would wrap an error of the search, or Ctrl-C, in one of its own."""
-        try:
-            yield from tables
-        except (Exception, KeyboardInterrupt) as failure:
-            failures.append(failure)
-            raise
+    def pass_on() -> None:
+        file.write(written.getvalue())
+        written.seek(0)
+        written.truncate()
 
+    def until_failure() -> Iterator[arrow.RecordBatch]:
+        try:
+            for chunk in export.chunks():
+                yield convert(chunk)
+                pass_on()
+        except (Exception, KeyboardInterrupt, SystemExit) as failure:
+            failures.append(failure)
+
+    batches = arrow.RecordBatchReader.from_batches(convert(export.empty).schema, until_failure())
     try:
-        _write_parquet(arrow_stream(until_failure(), empty), file, compression="snappy")
+        write_parquet(batches, written, compression="snappy")
     except Exception as error:
-        if failures:
-            raise failures[0] from None
-        if "KeyboardInterrupt" in str(error):
+        if "KeyboardInterrupt" in str(error):  # between two of our steps
             raise KeyboardInterrupt from None
         raise OSError(str(error)) from error
+    if failures:
+        raise failures[0]  # before the footer, so that a part can't pass for the whole
+    pass_on()
 
 
-def _labels(store: Store) -> arrow.Array:
-    kind = arrow.DataType.int64() if store.items and isinstance(store.items[0], int) else arrow.DataType.string()
+def _converter(like: Table) -> Callable[[Table], arrow.RecordBatch]:
+    words = functools.cache(lambda named: _words(like.words(named).tolist()))
+
+    def array(column: Lists | Array) -> arrow.Array:
+        if not isinstance(column, Lists):
+            return _numbers(column)
+        sets = column.sets
+        return arrow.list_array(arrow.Array(sets.offsets), words(column.named).take(sets.members.astype(np.int32)))
+
+    def convert(table: Table) -> arrow.RecordBatch:
+        columns = table.columns()
+        return arrow.RecordBatch.from_arrays(list(map(array, columns.values())), names=list(columns))
+
+    return convert
+
+
+def _words(words: list[int] | list[str]) -> arrow.Array:
+    kind = arrow.DataType.int64() if words and isinstance(words[0], int) else arrow.DataType.string()
     try:
-        return arrow.Array(list(store.items), kind)
+        return arrow.Array(words, kind)
     except (OverflowError, UnicodeError) as error:
         raise DataError(f"Arrow can't hold one of the labels ({error}): use jsonl, csv or to_pandas") from error
 
 
-def _record_batch(table: Table, labels: arrow.Array) -> arrow.RecordBatch:
-    columns = table.columns()
-    arrays = [
-        arrow.list_array(arrow.Array(column.offsets), labels.take(column.members.astype(np.int32)))
-        if isinstance(column, Batch)
-        else arrow.Array(np.ascontiguousarray(column))
-        for column in columns.values()
-    ]
-    return arrow.RecordBatch.from_arrays(arrays, names=list(columns))
+def _numbers(column: Array) -> arrow.Array:
+    filled = arrow.Array.from_numpy(np.ascontiguousarray(column))
+    return arrow.Array(column.tolist(), filled.type) if has_blanks(column) else filled

@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
 
 from bitmine.arrays import Array
 from bitmine.batch import Batch
+from bitmine.files import Identity
 from bitmine.machine import collection_paused
+from bitmine.query.naming import Naming
 from bitmine.store.store import Store
 
-Columns = dict[str, Batch | Array]  # a batch is a column of item lists
-
 CHUNK_ROWS = 1 << 14
+SHOWN_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Lists:
+    """A column with a list of items in each cell."""
+
+    sets: Batch
+    named: bool = False  # as display names, not as labels
+
+
+Columns = dict[str, Lists | Array]  # an array with empty cells is masked
 
 
 class Table(ABC):
@@ -24,12 +37,26 @@ class Table(ABC):
     @abstractmethod
     def __len__(self) -> int: ...
 
+    @property
     @abstractmethod
-    def columns(self) -> Columns: ...
+    def naming(self) -> Naming: ...
+
+    @property
+    @abstractmethod
+    def sources(self) -> frozenset[Identity]:
+        """The files behind the table, which no output may replace."""
 
     @abstractmethod
-    def name_of(self, item: Any) -> str:
-        """What to call an item in front of a reader."""
+    def columns(self) -> Columns:
+        """In the order of an export."""
+
+    @abstractmethod
+    def shown(self) -> Columns:
+        """The few that a screen has room for, in its order."""
+
+    @abstractmethod
+    def origin(self) -> dict[str, Any]:
+        """The options that made the table."""
 
     @abstractmethod
     def notes(self) -> list[str]:
@@ -37,6 +64,20 @@ class Table(ABC):
 
     @abstractmethod
     def take(self, rows: Array | slice) -> Self: ...
+
+    def name_of(self, item: Any) -> str:
+        """What to call an item in front of a reader."""
+        return self.naming.name_of(item)
+
+    def words(self, named: bool) -> Array:
+        """Each item's display name or label, by its position."""
+        return self.naming.names if named else self.store.labels
+
+    def cells(self, column: Lists | Array, container: Callable[[list[Any]], Any]) -> list[Any]:
+        """A column as Python objects."""
+        if isinstance(column, Lists):
+            return item_lists(column.sets, self.words(column.named), container)
+        return column.tolist()
 
     def joined(self, parts: Sequence[Self]) -> Self:
         """The rows of `parts`, which have this table's columns. Only a table that streams comes in several."""
@@ -47,7 +88,35 @@ class Table(ABC):
         return (self.take(slice(at, at + CHUNK_ROWS)) for at in range(0, max(len(self), 1), CHUNK_ROWS))
 
 
-def item_lists(sets: Batch, labels: Array, container: Any) -> list[Any]:
+@dataclass(frozen=True)
+class Export:
+    """What a writer is given."""
+
+    tables: Iterable[Table]  # as they come
+    empty: Table  # has the columns, for there may be no table
+    format: str
+    rows: int = SHOWN_ROWS  # of the format `table`
+    complete: Callable[[], bool] | None = None  # of a stream, which knows it only at its end
+
+    def chunks(self) -> Iterator[Table]:
+        return (chunk for table in self.tables if len(table) for chunk in table.chunks())
+
+    def head(self) -> tuple[Table, int]:
+        """A table that begins with the first `rows`, and the number of all."""
+        heads, total = [], 0
+        for table in self.tables:
+            if total < self.rows:
+                heads.append(table.take(slice(self.rows)))
+            total += len(table)
+        return self.empty.joined(heads), total
+
+
+def has_blanks(column: Array) -> bool:
+    """Asks the array, for `numpy.ma` is slow to import."""
+    return hasattr(column, "mask") and bool(column.mask.any())
+
+
+def item_lists(sets: Batch, labels: Array, container: Callable[[list[Any]], Any]) -> list[Any]:
     """Each set as a `container` of its items' labels."""
     members = labels[sets.members].tolist()
     with collection_paused():

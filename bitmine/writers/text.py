@@ -17,7 +17,8 @@ from bitmine.compiled import kernel
 from bitmine.compiled.lanes import load, store
 from bitmine.errors import OptionError
 from bitmine.labels import Label
-from bitmine.writers.table import Table
+from bitmine.terminal import printable
+from bitmine.writers.table import Columns, Export, Lists, Table, has_blanks
 
 AHEAD = 4
 SLACK = 64  # pieces are copied in whole vectors
@@ -31,20 +32,29 @@ class Pieces(NamedTuple):
     ends: Array
 
 
-def write_text(tables: Iterable[Table], empty: Table, file: BinaryIO, format: str) -> None:
-    """`empty` has the columns, for there may be no table. The format `baskets` is `fimi` without counts."""
-    names, literals = _layout(empty, format)
+def write(export: Export, file: BinaryIO) -> None:
+    """The format `baskets` is `fimi` without counts."""
+    columns, format = export.empty.columns(), export.format
+    names, literals = _layout(columns, format)
     header = f"{','.join(names)}\n".encode() if format == "csv" else b""
-    speller = _Speller(empty.store.items, format)
+    kinds = {column.named for column in map(columns.get, names) if isinstance(column, Lists)}
+    spellers = {named: _Speller(export.empty.words(named).tolist(), format, named) for named in kinds}
+
+    def cells(column: Lists | Array) -> Pieces:
+        return spellers[column.named].lists(column.sets) if isinstance(column, Lists) else _numbers(column, format)
 
     def render(chunk: Table) -> Array:
         columns = chunk.columns()
-        return _lines(literals, [speller.cells(columns[name]) for name in names])
+        return _lines(literals, [cells(columns[name]) for name in names])
 
-    for lines in _in_background(render, (chunk for table in tables if len(table) for chunk in table.chunks())):
+    for lines in _in_background(render, export.chunks()):
         file.writelines((header, lines.data))
         header = b""
     file.write(header)
+
+
+def write_text(tables: Iterable[Table], empty: Table, file: BinaryIO, format: str) -> None:
+    write(Export(tables, empty, format), file)
 
 
 def _in_background(render: Callable[[Table], Array], chunks: Iterable[Table]) -> Iterator[Array]:
@@ -58,9 +68,8 @@ def _in_background(render: Callable[[Table], Array], chunks: Iterable[Table]) ->
         yield from (future.result() for future in pending)
 
 
-def _layout(table: Table, format: str) -> tuple[list[str], list[bytes]]:
+def _layout(columns: Columns, format: str) -> tuple[list[str], list[bytes]]:
     """The columns of a line, and the fixed text before, between and after their cells."""
-    columns = table.columns()
     if format == "baskets":
         return ["items"], [b"", b"\n"]
     if format == "fimi":
@@ -68,7 +77,7 @@ def _layout(table: Table, format: str) -> tuple[list[str], list[bytes]]:
             raise OptionError("the fimi format holds only itemsets: use csv, jsonl or parquet")
         return ["items", "count"], [b"", b" (", b")\n"]
     cell = '"[\0]"' if format == "csv" else "[\0]"
-    cells = {name: cell if isinstance(column, Batch) else "\0" for name, column in columns.items()}
+    cells = {name: cell if isinstance(column, Lists) else "\0" for name, column in columns.items()}
     if format == "csv":
         line = ",".join(cells.values())
     else:
@@ -77,25 +86,23 @@ def _layout(table: Table, format: str) -> tuple[list[str], list[bytes]]:
 
 
 class _Speller:
-    def __init__(self, items: Sequence[Label], format: str) -> None:
-        self._items, self._format = items, format
+    def __init__(self, items: Sequence[Label], format: str, named: bool) -> None:
+        self._items, self._format, self._named = items, format, named
         spelled = [self._spell(item) for item in items]
         self._refused = np.array([not text for text in spelled], bool)
         separator = "," if format in ("csv", "jsonl") else " "
         self._labels = _pieces([(text + separator).encode() for text in spelled])
-
-    def cells(self, column: Batch | Array) -> Pieces:
-        return self._lists(column) if isinstance(column, Batch) else self._numbers(column)
 
     def _spell(self, item: Label) -> str:
         if isinstance(item, int):
             return str(item)
         if self._format == "fimi":
             return item if item.isprintable() and " " not in item else ""
-        text = json.dumps(item, ensure_ascii=not item.isprintable())
+        plain = printable(item) == item if self._named else item.isprintable()
+        text = json.dumps(item, ensure_ascii=not plain)
         return text.replace('"', '""') if self._format == "csv" else text
 
-    def _lists(self, sets: Batch) -> Pieces:
+    def lists(self, sets: Batch) -> Pieces:
         for item in sets.members[self._refused[sets.members]][:1] if self._refused.any() else ():
             raise OptionError(
                 f"the fimi format can't hold {self._items[item]!r}, which has white space or control "
@@ -104,13 +111,17 @@ class _Speller:
         text, starts, ends = _join(self._labels, sets.members.astype(np.int32), sets.offsets)
         return Pieces(text, starts, ends - 1)  # without the last separator
 
-    def _numbers(self, values: Array) -> Pieces:
-        array = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-        if self._format == "csv" and not np.isfinite(values).all():
-            array = array.replace(b"null", b"inf")
-        text = np.frombuffer(array, np.uint8)
-        marks = np.concatenate([[0], np.flatnonzero(text == ord(",")), [len(text) - 1]])
-        return Pieces(text, marks[:-1] + 1, marks[1:])
+
+def _numbers(values: Array, format: str) -> Pieces:
+    """JSON has `null` for both a blank and infinity. CSV has nothing, and `inf`."""
+    blanks = has_blanks(values)
+    array = orjson.dumps(values.tolist() if blanks else np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    if format == "csv" and not np.isfinite(np.asarray(values)).all():
+        array = array.replace(b"null", b"inf")
+    text = np.frombuffer(array, np.uint8)
+    marks = np.concatenate([[0], np.flatnonzero(text == ord(",")), [len(text) - 1]])
+    starts, ends = marks[:-1] + 1, marks[1:]
+    return Pieces(text, starts, np.where(np.ma.getmask(values), starts, ends) if blanks and format == "csv" else ends)
 
 
 def _pieces(strings: Sequence[bytes]) -> Pieces:
