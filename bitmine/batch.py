@@ -1,9 +1,9 @@
-"""Itemsets as columns, and the counters of the work that found them."""
+"""Itemsets as columns."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
 
@@ -15,6 +15,8 @@ from bitmine.arrays import Array, offsets_of, spans
 @dataclass(frozen=True)
 class Batch:
     """Itemsets in the narrowest types that hold them, for there can be billions."""
+
+    COLUMNS = ("members", "lengths", "counts")
 
     members: Array  # each set's items as ascending positions in the store, one set after another
     lengths: Array
@@ -108,19 +110,3 @@ class Pile:
         for buffer, size in zip(self._buffers, self._sizes, strict=False):
             buffer.resize(size, refcheck=False)
         return Batch(*self._buffers) if self._buffers else Batch.join(self._loose)
-
-
-@dataclass
-class Stats:
-    """What a run cost."""
-
-    nodes: int = 0  # itemsets that the search stood on
-    intersections: int = 0  # counts of an itemset with one more item
-    checks: int = 0  # tests of maximality or closure
-    scored: int = 0  # maximal sets that reached the ranking
-    tasks: int = 0  # pieces that the search ran in; for the papers' strategies, tails
-    seconds: float = 0.0  # wall time, without compiling
-
-    def add(self, other: Stats) -> None:
-        for field in fields(self):
-            setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from bitmine.strategies.packed import tasks
+from bitmine.strategies import tasks
 
 ROOT = Path(__file__).parents[1]
 DATASETS = ROOT / "datasets"

@@ -87,7 +87,7 @@ def test_constraints_on_sparse_data(target, constraints):
 @pytest.mark.parametrize("overlap", [0, 1, 3])
 @pytest.mark.parametrize("ahead", [1, 9, 256])
 def test_a_varied_list_on_a_deeper_search(overlap, ahead, monkeypatch):
-    monkeypatch.setattr("bitmine.scheduler.collect.LOOK_AHEAD", ahead)
+    monkeypatch.setattr("bitmine.scheduler.rounds.LOOK_AHEAD", ahead)
     baskets, paths = random_baskets(0, 200, np.linspace(0.1, 0.8, 22)), random_tree(0, 22)
     found = bitmine.diverse(baskets, paths, k=12, min_count=10, max_overlap=overlap)
     assert as_rows(found) == naive.top(naive.maximal(baskets, 10), paths, 12, overlap)

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import bitmine
-from bitmine.scheduler import agenda, collect, workers
+from bitmine.scheduler import agenda, workers
+from bitmine.scheduler.sinks import every
 from tests import naive
 from tests.helpers import BOUNDS, STRATEGIES, as_dict, as_rows, random_baskets, random_tree, tiny_tasks
 
@@ -71,7 +72,7 @@ def test_a_stopped_top_k_bounds_what_is_missing(strategy, bound, overlap):
         with (
             tiny_tasks(20_000),
             mock.patch("bitmine.scheduler.run.steady_clock", lambda clock=clock: next(clock, 1e12)),
-            mock.patch("bitmine.scheduler.collect.steady_clock", lambda: 0),
+            mock.patch("bitmine.scheduler.rounds.steady_clock", lambda: 0),
         ):
             found = bitmine.diverse(BASKETS, paths, timeout=1, **options)
         assert as_dict(found).items() <= every.items()
@@ -86,7 +87,7 @@ def test_a_limit_is_exit_status_3(cli, endless):
 
 
 def test_collecting_stops_before_memory_runs_out(endless, monkeypatch):
-    monkeypatch.setattr(collect, "UNCHECKED_BYTES", 1 << 20)
-    monkeypatch.setattr(collect, "available_memory", lambda: 1 << 22)
+    monkeypatch.setattr(every, "UNCHECKED_BYTES", 1 << 20)
+    monkeypatch.setattr(every, "available_memory", lambda: 1 << 22)
     with pytest.raises(bitmine.TooManyResults, match=r"won't fit in memory.*stream"):
         bitmine.maximal(endless, min_count=30)

@@ -21,11 +21,10 @@ import numpy as np
 from distributed import Client, LocalCluster
 
 import bitmine
-from bitmine.mining import prepare
+from bitmine.mining import plan
 from bitmine.scheduler.agenda import Agenda, Job
 from bitmine.scheduler.cluster import TASKS_PER_JOB, job_seconds
 from bitmine.scheduler.workers import JOB_BYTES
-from bitmine.strategies.packed.plan import PackedSearch
 from tools.benchmark.harness import print_table
 from tools.benchmark.long_runs import dense_store
 
@@ -66,7 +65,7 @@ class Done(NamedTuple):
 
 def measure_tasks(store: bitmine.Store, support: float) -> Measured:
     bitmine.maximal([[1]], min_count=1)  # compile first
-    search = PackedSearch(prepare(store, "maximal", {"min_support": support})[0])
+    search = plan(store, "maximal", {"min_support": support})
 
     def run(task: Any) -> Measured:
         began = time.perf_counter()
@@ -111,7 +110,7 @@ def simulate(root: Measured, workers: int, costs: Costs) -> tuple[float, float]:
     free_at, tickets = [0.0] * workers, itertools.count()
     running: list[tuple[float, int, Job, Done]] = []
     now = busy = 0.0
-    while agenda:
+    while not agenda.finished:
         while len(running) < pool.capacity and (job := agenda.start(pool)):  # type: ignore[arg-type]
             done = replay(job.tasks, job_seconds(now))  # type: ignore[arg-type]
             ends = max(now + costs.latency / 2, heapq.heappop(free_at)) + done.found.seconds

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from bitmine.arrays import Array
+from bitmine.options.mining import Searching
 from bitmine.query.query import Query
-from bitmine.ranking.top import TopK, scores_of
-from bitmine.scheduler.run import Run, Settings
+from bitmine.ranking.diverserank import exact_scores
+from bitmine.scheduler.run import Run
+from bitmine.scheduler.settings import strategy_for
+from bitmine.scheduler.sinks import Sink
 
 SCORE_BINS = 10
 
@@ -25,20 +29,20 @@ class Distribution:
         return sum(self.lengths.values())
 
 
-def distribution(query: Query, settings: Settings, top: TopK | None = None) -> Distribution:
+def distribution(query: Query, options: Searching, ancestors: Array | None, top: Sink | None = None) -> Distribution:
     """The sets also go to `top`, if there is one."""
-    run = Run(replace(query, nodes=None, k=0, bound="none"), settings)
+    run = Run(strategy_for("maximal", options)(query, None), options)
     lengths: Counter[int] = Counter()
     scores = np.zeros(SCORE_BINS + 1, np.int64)
     for batch in run.batches():
         lengths.update(dict(enumerate(np.bincount(batch.lengths).tolist())))
-        if query.nodes is not None:
-            bins = (np.arange(SCORE_BINS + 1) / SCORE_BINS).searchsorted(scores_of(query.nodes, batch), "right")
+        if ancestors is not None:
+            bins = (np.arange(SCORE_BINS + 1) / SCORE_BINS).searchsorted(exact_scores(ancestors, batch)[0], "right")
             scores += np.bincount(bins - 1, minlength=SCORE_BINS + 1)
         if top:
             top.add(batch)
     by_length = {length: lengths[length] for length in range(min(+lengths, default=1), max(+lengths, default=0) + 1)}
-    return Distribution(by_length, None if query.nodes is None else scores.tolist(), run.complete)
+    return Distribution(by_length, None if ancestors is None else scores.tolist(), run.complete)
 
 
 def score_labels() -> list[str]:

@@ -11,7 +11,7 @@ from bitmine.arrays import Array
 from bitmine.labels import Label
 from bitmine.query.naming import Naming
 from bitmine.query.postings import posting_lists
-from bitmine.query.resolve import Selection, make_query, threshold
+from bitmine.query.resolve import make_query, threshold
 from bitmine.readers.trees import as_tree
 from bitmine.store.store import Store, as_store
 from bitmine.terminal import aligned_rows
@@ -103,7 +103,7 @@ def _ladder(store: Store, lengths: Array) -> list[Rung]:
         if not items:  # of the rungs with nothing, the lowest says it all
             supports.clear()
         supports.setdefault(count, f"{percent}%")
-    query = make_query(store, "maximal", Selection(min_count=min(supports)))
+    query = make_query(store, "maximal", {"min_count": min(supports)})
     pairs = posting_lists(query, query.min_count).counts
     return [
         Rung(support, count, int(np.count_nonzero(store.counts >= count)), int(np.count_nonzero(pairs >= count)))

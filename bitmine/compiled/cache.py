@@ -5,11 +5,14 @@ from __future__ import annotations
 import functools
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+import llvmlite
 import platformdirs
 from llvmlite import binding as llvm
 
@@ -44,14 +47,18 @@ def _digest(*values: object) -> str:
 
 @functools.cache
 def _folder() -> Path:
-    """One for each processor, size of Python's object header, and state of the kernels' sources."""
-    sources = hashlib.sha256()
+    """One for each processor, version of Python and of the compilers, and state of the kernels' sources."""
+    numba = find_spec("numba")
+    assert numba and numba.origin
+    sources = hashlib.sha256(Path(numba.origin).with_name("_version.py").read_bytes())  # without importing it
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         if b"bitmine.compiled" in (source := path.read_bytes()) or "compiled" in path.parts[-3:]:
             sources.update(source)
     processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     root = os.environ.get("BITMINE_CACHE") or platformdirs.user_cache_dir("bitmine")
-    return Path(root, _digest(sources.digest(), processor, object.__basicsize__, *map(os.environ.get, SETTINGS)))
+    return Path(
+        root, _digest(sources.digest(), processor, sys.version, llvmlite.__version__, *map(os.environ.get, SETTINGS))
+    )
 
 
 @functools.cache

@@ -8,21 +8,25 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import inspect
 import threading
 from array import array
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, ParamSpec, TypeVar, cast
 
 import numpy as np
 
+from bitmine.arrays import Array
 from bitmine.compiled.clock import off_the_clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Parameters = ParamSpec("Parameters")
 
 STEPS: dict[Callable[..., Any], bool] = {}  # whether each has long loops
 
 # Numba's convention: a status from the places for a result and an exception, and then the arguments.
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+_addresses: dict[Hashable, int] = {}
 _loading = threading.Lock()
 
 
@@ -31,21 +35,27 @@ def kernel(function: Function) -> Function:
 
     It takes whole numbers, contiguous arrays and NamedTuples of these, and may return a whole number.
     """
-    entries: dict[Hashable, Any] = {}
 
     @functools.wraps(function)
     def call(*arguments: Any) -> int:
-        frame = array("q", (0, 0))
-        signature = _flatten(arguments, frame)
-        if not (entry := entries.get(signature)):
-            with _loading, off_the_clock():
-                entry = entries[signature] = entries.get(signature) or _load(function, signature, arguments)
+        frame = _frame(function, arguments)
         address, _ = frame.buffer_info()
-        if entry(address, address + 8, address + 16):
+        if _Entry(frame[0])(address + 8, address + 16, address + 24):
             raise IndexError(f"the kernel {function.__name__} went out of bounds")
-        return frame[0]
+        return frame[1]
 
     return cast(Function, call)
+
+
+def hook(function: Callable[Parameters, int], *arguments: Parameters.args, **_: Parameters.kwargs) -> Array:
+    """A kernel with its arguments, for another kernel to `call`. So one plugs into the other with no recompiling."""
+    frame = np.array(_frame(inspect.unwrap(function), arguments)).view(_Hook)
+    frame.arguments = arguments
+    return frame
+
+
+class _Hook(np.ndarray[Any, Any]):
+    arguments: object  # the frame has only their addresses
 
 
 def step(function: Function) -> Function:
@@ -60,9 +70,29 @@ def sweep(function: Function) -> Function:
     return function
 
 
-def record(*fields: str) -> np.dtype[np.void]:
-    """The type of a mutable struct of whole numbers."""
-    return np.dtype([(field, np.int64) for field in fields])
+class Record:
+    """A mutable struct of ints and floats. A kernel has its fields as attributes, and Python has them by name."""
+
+    dtype: ClassVar[np.dtype[np.void]] = np.dtype([])
+
+    def __init_subclass__(cls) -> None:
+        own = [(name, "f8" if kind == "float" else "i8") for name, kind in inspect.get_annotations(cls).items()]
+        cls.dtype = np.dtype([*cls.dtype.descr, *own])
+
+    @classmethod
+    def zeros(cls, size: int = 1) -> Array:
+        return np.zeros(size, cls.dtype)
+
+
+def _frame(function: Callable[..., Any], arguments: tuple[Any, ...]) -> array[int]:
+    """The address of the machine code, places for a result and an exception, and then the arguments."""
+    frame = array("q", (0, 0, 0))
+    key = function, _flatten(arguments, frame)
+    if key not in _addresses:
+        with _loading, off_the_clock():
+            _addresses[key] = _addresses.get(key) or _load(*key, arguments)
+    frame[0] = _addresses[key]
+    return frame
 
 
 def _flatten(values: tuple[Any, ...], frame: array[int]) -> Hashable:
@@ -82,7 +112,7 @@ def _flatten(values: tuple[Any, ...], frame: array[int]) -> Hashable:
     return tuple(types)
 
 
-def _load(function: Callable[..., Any], signature: Hashable, arguments: tuple[Any, ...]) -> Any:
+def _load(function: Callable[..., Any], signature: Hashable, arguments: tuple[Any, ...]) -> int:
     from bitmine.compiled import cache
 
     def compile() -> cache.MachineCode:
@@ -90,4 +120,4 @@ def _load(function: Callable[..., Any], signature: Hashable, arguments: tuple[An
 
         return compile_kernel(function, arguments)
 
-    return _Entry(cache.address_of(f"{function.__module__}.{function.__name__}", signature, compile))
+    return cache.address_of(f"{function.__module__}.{function.__name__}", signature, compile)

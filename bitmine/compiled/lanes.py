@@ -95,3 +95,8 @@ def superset_sums(lanes: Lanes) -> Lanes:
 def select(condition: bool, if_true: Any, if_false: Any) -> int:
     """A choice that no processor could predict, so the compiler must not make it a branch."""
     return if_true if condition else if_false
+
+
+def call(hook: Array) -> int:
+    """What the hook's kernel returns for its arguments."""
+    raise TypeError("only a kernel calls a hook")

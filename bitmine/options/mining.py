@@ -28,9 +28,12 @@ class Switches(TypedDict, total=False):
     reordering: Annotated[bool | None, Option("genmax: reordering of combine sets", SWITCH)]
 
 
-class Searching(Running, Switches, total=False):
-    strategy: Annotated[str, Option("packed, genmax or fpstar", "NAME", "packed")]
+class Ordering(TypedDict, total=False):
     order: Annotated[Any, Option("the first items of the order that defines tails", "ITEM...")]
+
+
+class Searching(Running, Switches, Ordering, total=False):
+    strategy: Annotated[str, Option("packed, genmax or fpstar", "NAME", "packed")]
     executor: Annotated[Any, Option("run on this Dask client, or on the scheduler at this address", "ADDRESS")]
     checkpoint: Annotated[str | os.PathLike[str] | None, Option("keep the run here, and go on from it", "FOLDER")]
 
@@ -50,3 +53,7 @@ class Best(TypedDict, total=False):
 
 class Diverse(Best, Placing, Selection, Searching, total=False):
     bound: Annotated[str, Option("what to prune by: node, tail or none", "BOUND", "node")]
+
+
+class Indexing(Ordering, Placing, Selection, total=False):
+    pass

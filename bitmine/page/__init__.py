@@ -3,45 +3,39 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from bitmine import files, mining
 from bitmine.analysis.distribution import distribution
 from bitmine.analysis.explain import explain
 from bitmine.analysis.summary import info
 from bitmine.errors import OptionError
+from bitmine.options import takes
+from bitmine.options.mining import Diverse
 from bitmine.page.markup import Contents, render
-from bitmine.query.resolve import Ranking
-from bitmine.ranking.top import TopK
+from bitmine.query.resolve import Placement
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
+from bitmine.scheduler.sinks.best import Best
 from bitmine.store.store import as_store
 
 TABLE_ROWS = 500
 
 
+@takes(Diverse)
 def report(
-    data: Any,
-    tree: Any,
-    output: files.FilePath,
-    *,
-    title: str = "Diverse itemsets",
-    k: int = 10,
-    unplaced: str = "error",
-    bound: str = "node",
-    max_overlap: int | None = None,
-    **options: Any,
+    data: Any, tree: Any, output: files.FilePath, *, title: str = "Diverse itemsets", **options: Unpack[Diverse]
 ) -> Itemsets:
     """Write the page to `output`, and return the top k. The options are those of `bitmine.diverse`."""
     if options.get("checkpoint") is not None:
         raise OptionError("a report runs several searches, and takes no `checkpoint`: leave it out")
     store, tree = as_store(data), as_tree(tree)
-    with files.replacing(output) as file:
-        top = mining.diverse(store, tree, k=k, unplaced=unplaced, bound=bound, max_overlap=max_overlap, **options)
-        query, settings = mining.prepare(store, "maximal", options, Ranking(tree, k, unplaced, bound, None))
-        assert query.nodes is not None
-        leaders = TopK(query.nodes, TABLE_ROWS)
-        spread = distribution(query, settings, leaders)
+    with files.replacing(output, store.sources | tree.sources) as file:
+        top, placement = mining.diverse(store, tree, **options), Placement(tree, options["unplaced"])
+        strategy = mining.plan_diverse(store, placement, options)
+        assert strategy.ranking
+        leaders = Best(strategy.ranking, TABLE_ROWS)
+        spread = distribution(strategy.query, options, placement.ancestors, leaders)
         sets, scores = leaders.result()
         table = explain(replace(top, sets=sets, figures={"score": scores}))
         page = render(Contents(title, info(store, tree), top, explain(top), table, spread))

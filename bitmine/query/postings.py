@@ -1,20 +1,23 @@
-"""Posting lists, and the order that Wu's tail bound gives the tails."""
+"""Posting lists: for each item, the counts of its pairs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from bitmine.arrays import Array, grown, offsets_of
+from bitmine.arrays import Array, offsets_of
 from bitmine.compiled import kernel, step
 from bitmine.compiled.lanes import HALF_LANES, prefetch
+from bitmine.errors import TooManyResults
+from bitmine.machine import available_memory
 from bitmine.query.query import Query
-from bitmine.query.rows import STRIDE, Rows, Tallies, copy_cells, recover_rows, take_frequent, tally
-from bitmine.ranking.bounds import bounds_of
+from bitmine.query.rows import STRIDE, Rows, RowTable, Tallies, copy_cells, take_frequent, tally
 
 CELLS_PER_CALL = 20_000_000  # a few hundredths of a second
+PAIRS_PER_CALL = 1 << 20
+BYTES_PER_PAIR = 48  # with the copies that joining and sorting them take
 AHEAD = 24  # rows; a tail's lie far apart, so they are fetched early
 
 
@@ -26,41 +29,52 @@ class Postings(NamedTuple):
     counts: Array
 
 
-def posting_lists(query: Query, min_count: int, rows: Callable[[], Rows | None] = lambda: None) -> Postings:
-    """Intersect every pair of bitmaps if the data is narrow and dense, or else count in the rows.
+def posting_lists(query: Query, min_count: int) -> Postings:
+    return joined(list(posting_pieces(query, min_count, kept=True)))
 
-    `rows` gives them if the caller keeps them anyway.
-    """
+
+def joined(pieces: Sequence[Postings]) -> Postings:
+    lengths = [np.diff(piece.offsets) for piece in pieces]
+    parts = (np.concatenate([np.empty(0, np.int32), *(piece[part] for piece in pieces)]) for part in (1, 2))
+    return Postings(offsets_of(np.concatenate([np.empty(0, np.int64), *lengths])), *parts)
+
+
+def posting_pieces(query: Query, min_count: int, kept: bool) -> Iterator[Postings]:
+    """Some columns' lists at a time, so that a limit can stop the work. If they are `kept`, they must fit."""
     columns, baskets, lines = len(query.items), max(len(query.store), 1), int(query.counts.sum())
     # In nanoseconds. Roaring merges two short bitmaps member by member, and long ones word by word.
     per_pair = 100 + (baskets / 200 if lines > columns * max(4096, baskets / 16) else lines / max(columns, 1))
-    by_rows = 5 * lines + lines * lines / baskets / 4
-    if columns * columns / 2 * per_pair < by_rows:
-        return _intersect(query, min_count)
-    return _count_in_rows(rows() or recover_rows(query), query.counts, min_count)
+    by_rows, pairs = 5 * lines + lines * lines / baskets / 4, 0
+    for piece in (_intersect if columns * columns / 2 * per_pair < by_rows else _count_in_rows)(query, min_count):
+        pairs += kept * len(piece.columns)
+        if pairs > PAIRS_PER_CALL and pairs * BYTES_PER_PAIR > available_memory():
+            raise TooManyResults(
+                "the frequent pairs won't fit in memory: raise the threshold, or use the packed strategy"
+            )
+        yield piece
 
 
-def _intersect(query: Query, min_count: int) -> Postings:
-    tidsets = query.tidsets
-    pairs = np.zeros((len(tidsets), len(tidsets)), np.int32)
-    for tail, tidset in enumerate(tidsets):
-        pairs[tail, tail + 1 :] = list(map(tidset.intersection_cardinality, tidsets[tail + 1 :]))
-    frequent = pairs >= min_count
-    return Postings(offsets_of(frequent.sum(axis=1)), frequent.nonzero()[1].astype(np.int32), pairs[frequent])
+def _intersect(query: Query, min_count: int) -> Iterator[Postings]:
+    """For narrow, dense data."""
+    for tail, tidset in enumerate(query.tidsets):
+        counts = np.fromiter(map(tidset.intersection_cardinality, query.tidsets[tail + 1 :]), np.int32)
+        frequent = np.flatnonzero(counts >= min_count).astype(np.int32)
+        yield Postings(np.array([0, len(frequent)]), frequent + tail + 1, counts[frequent])
 
 
-def _count_in_rows(rows: Rows, counts: Array, min_count: int) -> Postings:
-    width = len(counts) + 1
-    found = Postings(np.zeros(width, np.int64), np.empty(0, np.int32), np.empty(0, np.int32))
+def _count_in_rows(query: Query, min_count: int) -> Iterator[Postings]:
+    rows, width = query.rows, len(query.items)
+    found = Postings(np.zeros(width + 1, np.int64), *np.empty((2, width + PAIRS_PER_CALL), np.int32))
     scratch = np.empty(STRIDE + int(rows.table["size"][0]), np.int32)
     # Tails are taken in the order of the cells, so each row's cursor stands just after the tail.
     cursors = rows.part("starts", rows.table["rows"][0]).copy()
-    tallies, tail = Tallies.of_width(len(counts)), 0
-    while tail < len(counts):
-        used = found.offsets[tail]
-        found = Postings(found.offsets, *(grown(part, used + 8 * width, used) for part in found[1:]))
-        tail = _count_tails(rows, cursors, scratch, tallies, min_count, tail, found)
-    return Postings(found.offsets, *(part[: found.offsets[-1]] for part in found[1:]))
+    tallies, tail = Tallies.of_width(width), 0
+    while tail < width:
+        found.offsets[tail] = 0
+        first, tail = tail, _count_tails(rows, cursors, scratch, tallies, min_count, tail, found)
+        yield Postings(
+            found.offsets[first : tail + 1].copy(), *(part[: found.offsets[tail]].copy() for part in found[1:])
+        )
 
 
 @kernel
@@ -68,7 +82,7 @@ def _count_tails(
     rows: Rows, cursors: Array, scratch: Array, tallies: Tallies, min_count: int, tail: int, found: Postings
 ) -> int:
     """Extend `found` from `tail` on while room and work allow, and return the next tail."""
-    table, work, end = rows.table[0], 0, found.offsets[tail]
+    table, work, end = rows.table[0], 0, 0
     while tail < table.columns and work < CELLS_PER_CALL and end + table.columns <= len(found.columns):
         size = _gather_suffixes(rows.data, table, tail, cursors, scratch)
         tally(scratch, 0, size, tallies)
@@ -82,7 +96,7 @@ def _count_tails(
 
 
 @step
-def _gather_suffixes(data: Array, table: Any, tail: int, cursors: Array, out: Array) -> int:
+def _gather_suffixes(data: Array, table: RowTable, tail: int, cursors: Array, out: Array) -> int:
     """Copy what follows `tail` in each row that holds it, and return the number of cells."""
     size, holders, starts, cells = 0, table.holders, table.starts, table.cells
     last = data[table.heads + tail + 1] - 1
@@ -98,17 +112,3 @@ def _gather_suffixes(data: Array, table: Any, tail: int, cursors: Array, out: Ar
         copy_cells(data, cells + cursors[row], length, out, size, HALF_LANES)
         size += length
     return size
-
-
-def tail_bounds(query: Query, postings: Postings) -> Array:
-    """For each column, the score that no set with that tail exceeds."""
-    assert query.nodes is not None
-    items = query.items[np.insert(postings.columns, postings.offsets[:-1], np.arange(len(query.items)))]
-    offsets = postings.offsets + np.arange(len(postings.offsets))
-    keys, margins = bounds_of(query.nodes, offsets, items, np.ones(len(query.items)), query.counts)
-    return keys["score"] + margins
-
-
-def by_falling_bound(bounds: Array) -> Array:
-    """The tails in the order to mine them. Among equals, the earlier-ranked come first."""
-    return bounds.argsort(kind="stable")[::-1].astype(np.int32)

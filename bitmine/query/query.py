@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +10,11 @@ import numpy as np
 from pyroaring import FrozenBitMap
 
 from bitmine.arrays import Array
+from bitmine.query.rows import Rows, recover_rows
 from bitmine.store.store import Store
 from bitmine.store.tidsets import Serialized, serialize
 
 TARGETS = ("maximal", "closed", "frequent")
-BOUNDS = ("none", "tail", "node")
 NO_LIMIT = 1 << 30
 
 
@@ -33,11 +32,6 @@ class Query:
     max_len: int = NO_LIMIT
     min_customers: int = 0
     ordered_outright: bool = False  # the caller gave the order of `items`
-    nodes: Array | None = None  # for a top k: each item's ancestor at each level
-    k: int = 0
-    bound: str = "none"
-    picks: tuple[tuple[int, ...], ...] = ()  # sets already kept, which a result may overlap only so far
-    max_overlap: int = 0
 
     @cached_property
     def tidsets(self) -> list[FrozenBitMap]:
@@ -56,18 +50,27 @@ class Query:
         return serialize(self.tidsets) if self.required else self.store.tidsets.serialized(self.items)
 
     @cached_property
+    def rows(self) -> Rows:
+        return recover_rows(self.serialized(), self.counts, len(self.store), self.owners)
+
+    @property
+    def owners(self) -> Array:
+        """Each basket's customer, if customers are counted."""
+        customers = self.store.details.customers if self.min_customers else None
+        return customers.codes if customers else np.empty(0, np.int32)
+
+    def reordered(self, columns: Array) -> Query:
+        return replace(self, items=self.items[columns], counts=self.counts[columns])
+
+    @cached_property
     def column_of(self) -> Array:
         columns = np.full(len(self.store.items), -1, np.int32)
         columns[self.items] = np.arange(len(self.items))
         return columns
 
-    def fingerprint(self) -> str:
-        """Equal for two queries only if they have the same answer, found in the same order."""
-        digest = hashlib.sha256()
-        for field in fields(self)[1:]:
-            value = getattr(self, field.name)
-            digest.update(repr(value.tolist() if isinstance(value, np.ndarray) else value).encode())
-        return digest.hexdigest()
+    def identity(self) -> list[object]:
+        """Equal for two queries of a store only if they have the same answer, found in the same order."""
+        return [np.asarray(getattr(self, field.name)).tolist() for field in fields(self)[1:]]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the cached properties."""

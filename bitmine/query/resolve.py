@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
@@ -14,59 +14,46 @@ from bitmine.arrays import Array
 from bitmine.categories.tree import CategoryTree
 from bitmine.errors import OptionError, a_few, one_of, whole_number
 from bitmine.labels import listed
-from bitmine.query.query import BOUNDS, NO_LIMIT, TARGETS, Query
+from bitmine.options.mining import Selection
+from bitmine.query.query import NO_LIMIT, TARGETS, Query
 from bitmine.store.store import Store
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Which itemsets to find."""
-
-    min_support: float | str | None = None
-    min_count: int | None = None
-    min_len: int | None = None
-    max_len: int | None = None
-    contains: Any = None
-    exclude: Any = None
-    min_customers: int | None = None
-    order: Any = None
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """How to choose the top k among them."""
+@dataclass(eq=False)
+class Placement:
+    """Where a store's items stand in a tree."""
 
     tree: CategoryTree
-    k: int
     unplaced: str
-    bound: str
-    max_overlap: int | None
+    ancestors: Array = field(init=False)  # of each item that was placed, at each level
+
+    def place(self, store: Store, usable: Array) -> None:
+        """Items that `unplaced` drops stop being usable."""
+        positions = np.flatnonzero(usable)
+        labels = list(map(store.items.__getitem__, positions.tolist()))
+        usable[positions], placed = self.tree.place(labels, self.unplaced, "frequent item")
+        self.ancestors = np.zeros((len(usable), placed.shape[1]), np.int32)
+        self.ancestors[positions] = placed
 
 
-def make_query(store: Store, target: str, selection: Selection, ranking: Ranking | None = None) -> Query:
+def make_query(
+    store: Store, target: str, options: Selection, order: Any = None, placement: Placement | None = None
+) -> Query:
+    """Given a `placement`, the frequent items must have categories, or be dropped or grouped."""
     one_of("target", target, TARGETS)
-    min_count = threshold(len(store), selection.min_support, selection.min_count)
-    required = sorted(set(every(store, selection.contains)))
-    excluded = store.positions(selection.exclude)
+    min_count = threshold(len(store), options.get("min_support"), options.get("min_count"))
+    required, excluded = sorted(set(every(store, options.get("contains")))), store.positions(options.get("exclude"))
     if both := set(required) & set(excluded):
         raise OptionError(f"`contains` and `exclude` both name {a_few([store.items[at] for at in both])}")
     usable = store.counts >= min_count
     usable[excluded] = False
-    nodes = None if ranking is None else _place(store, usable, ranking)
+    if placement:
+        placement.place(store, usable)
     items, counts = _frequent_items(store, usable, required, min_count)
-    by_rank = _rank(store, items, counts, selection.order)[::-1]
-    query = Query(
-        store,
-        target,
-        min_count,
-        items[by_rank].astype(np.int32),
-        counts[by_rank],
-        tuple(required),
-        *_length_limits(selection),
-        _min_customers(store, selection.min_customers),
-        selection.order is not None,
-    )
-    return query if ranking is None else _ranked(query, ranking, nodes)
+    by_rank = _rank(store, items, counts, order)[::-1]
+    columns = items[by_rank].astype(np.int32), counts[by_rank]
+    limits = *_length_limits(options), _min_customers(store, options.get("min_customers"))
+    return Query(store, target, min_count, *columns, tuple(required), *limits, order is not None)
 
 
 def threshold(baskets: int, min_support: float | str | None, min_count: int | None) -> int:
@@ -105,16 +92,6 @@ def every(store: Store, items: Any) -> list[int]:
     return [] if items is None else [store.index(item) for item in listed(items)]
 
 
-def _place(store: Store, usable: Array, ranking: Ranking) -> Array:
-    """Each usable item's ancestors. Items that `unplaced` drops stop being usable."""
-    positions = np.flatnonzero(usable)
-    labels = list(map(store.items.__getitem__, positions.tolist()))
-    usable[positions], placed = ranking.tree.place(labels, ranking.unplaced, "frequent item")
-    nodes = np.zeros((len(usable), placed.shape[1]), np.int32)
-    nodes[positions] = placed
-    return nodes
-
-
 def _frequent_items(store: Store, usable: Array, required: list[int], min_count: int) -> tuple[Array, Array]:
     items = np.flatnonzero(usable)
     if not required:
@@ -135,9 +112,10 @@ def _rank(store: Store, items: Array, counts: Array, order: Any) -> Array:
     return np.lexsort((-counts, places[items]))
 
 
-def _length_limits(selection: Selection) -> tuple[int, int]:
-    shortest = 1 if selection.min_len is None else whole_number("min_len", selection.min_len, least=0)
-    longest = NO_LIMIT if selection.max_len is None else whole_number("max_len", selection.max_len)
+def _length_limits(options: Selection) -> tuple[int, int]:
+    shortest, longest = options.get("min_len"), options.get("max_len")
+    shortest = 1 if shortest is None else whole_number("min_len", shortest, least=0)
+    longest = NO_LIMIT if longest is None else whole_number("max_len", longest)
     if shortest > longest:
         raise OptionError(f"`min_len` ({shortest}) is above `max_len` ({longest}): no itemset can pass")
     return min(shortest, NO_LIMIT), min(longest, NO_LIMIT)
@@ -149,9 +127,3 @@ def _min_customers(store: Store, min_customers: int | None) -> int:
     if store.details.customers is None:
         raise OptionError("`min_customers` needs each basket's customer: read the data with a `customer` column")
     return min(whole_number("min_customers", min_customers), NO_LIMIT)
-
-
-def _ranked(query: Query, ranking: Ranking, nodes: Array | None) -> Query:
-    one_of("bound", ranking.bound, BOUNDS)
-    overlap = 0 if ranking.max_overlap is None else whole_number("max_overlap", ranking.max_overlap, least=0)
-    return replace(query, nodes=nodes, k=whole_number("k", ranking.k), bound=ranking.bound, max_overlap=overlap)

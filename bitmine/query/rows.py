@@ -6,37 +6,37 @@ are flat loops over cells, with no branch at the end of a row to mispredict.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bitmine.arrays import Array, aligned, offsets_of
-from bitmine.compiled import kernel, record, step, sweep
+from bitmine.compiled import Record, kernel, step, sweep
 from bitmine.compiled.lanes import HALF_LANES, halves_below, load, lowest_bit, prefetch, splat, store
-from bitmine.query.query import Query
 from bitmine.query.unpack import unpack_tids
+from bitmine.store.tidsets import Serialized
 
 STRIDE = 2 * HALF_LANES  # cells copied at a time; buffers end in this much slack
 BLOCK = 64  # rows gathered at a time: they stay in the cache to be tallied, and fill a word of a bit matrix
 
-# The sizes of a table of rows, and where its parts lie in one array.
-ROW_FIELDS = (
-    "columns",
-    "rows",
-    "size",  # cells, end marks included
-    "longest",  # cells in the longest row, at most
-    "cells",
-    "starts",  # where each row begins among the cells
-    "heads",  # where each column begins among the holders
-    "holders",  # the rows that hold each column
-    "owners",  # each row's customer, if they are counted
-)
-ROW_TABLE = record(*ROW_FIELDS)
+
+class RowTable(Record):
+    """The sizes of a table of rows, and where its parts lie in one array."""
+
+    columns: int
+    rows: int
+    size: int  # cells, end marks included
+    longest: int  # cells in the longest row, at most
+    cells: int
+    starts: int  # where each row begins among the cells
+    heads: int  # where each column begins among the holders
+    holders: int  # the rows that hold each column
+    owners: int  # each row's customer, if they are counted
 
 
 class Rows(NamedTuple):
     data: Array
-    table: Array  # one ROW_TABLE
+    table: Array  # one RowTable
 
     def part(self, name: str, size: int) -> Array:
         return self.data[self.table[name][0] :][:size]
@@ -54,17 +54,14 @@ class Tallies(NamedTuple):
         return Tallies(zeros, *np.empty((2, columns + 2), np.int32))
 
 
-def recover_rows(query: Query) -> Rows:
-    """Turn the query's tidsets into rows, in which the columns ascend."""
-    baskets, columns, lines = len(query.store), len(query.items), int(query.counts.sum())
-    owners = baskets if query.min_customers else 0
-    *parts, end = offsets_of([lines + baskets + STRIDE, baskets + 1, columns + 1, lines, owners]).tolist()
-    rows = Rows(np.empty(end, np.int32), np.array([(columns, baskets, lines + baskets, 0, *parts)], ROW_TABLE))
+def recover_rows(tidsets: Serialized, counts: Array, baskets: int, owners: Array) -> Rows:
+    """Turn the columns' tidsets into rows, in which the columns ascend."""
+    columns, lines = len(counts), int(counts.sum())
+    *parts, end = offsets_of([lines + baskets + STRIDE, baskets + 1, columns + 1, lines, len(owners)]).tolist()
+    rows = Rows(np.empty(end, np.int32), np.array([(columns, baskets, lines + baskets, 0, *parts)], RowTable.dtype))
     heads, holders = rows.part("heads", columns + 1), rows.part("holders", lines)
-    heads[:] = offsets_of(query.counts)
-    unpack_tids(query.serialized(), baskets, heads, holders)
-    if owners and query.store.details.customers:
-        rows.part("owners", owners)[:] = query.store.details.customers.codes
+    heads[:], rows.part("owners", len(owners))[:] = offsets_of(counts), owners
+    unpack_tids(tidsets, baskets, heads, holders)
     starts, cells = rows.part("starts", baskets + 1), rows.part("cells", lines + baskets)
     starts[0] = 0
     cursors = heads[:-1].copy()
@@ -120,7 +117,7 @@ def copy_cells(source: Array, first: int, length: int, out: Array, at: int, stri
 
 
 @step
-def gather(data: Array, table: Any, holders: Array, first: int, last: int, out: Array, end: int) -> int:
+def gather(data: Array, table: RowTable, holders: Array, first: int, last: int, out: Array, end: int) -> int:
     """Copy a block of the rows `holders[first:last]` to `out[end:]`, and return the new end."""
     starts, cells = table.starts, table.cells
     stride = HALF_LANES if table.size < 7 * table.rows else STRIDE

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.batch import Batch, Stats
+from bitmine.batch import Batch
 from bitmine.categories.tree import CategoryTree
 from bitmine.files import Identity
 from bitmine.labels import Label, match_key
@@ -23,6 +23,7 @@ _SHOWN = (
     *("score", "expected", "lift", "surprise", "other_count", "other_support", "strength"),
     *("significant", "customers", "value"),
 )
+from bitmine.strategies.base import Stats
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from bitmine.batch import Batch
 from bitmine.scheduler.workers import JOB_BYTES, Workers
-from bitmine.strategies.packed.tasks import Outcome, Task
+from bitmine.strategies.base import Outcome
+from bitmine.strategies.tasks import Task
 
 WINDOW_PER_JOB = 2 * JOB_BYTES  # sets that may wait for their turn, for each job in flight
 
@@ -31,10 +32,11 @@ class Agenda:
         self._jobs = [Job([task]) for task in tasks]
         self._ordered = ordered
         self.waiting = len(tasks)
-        self.share_left = sum(task.share for task in tasks)
+        self.share = 1 - sum(task.share for task in tasks)  # of the search that is done
 
-    def __bool__(self) -> bool:
-        return bool(self._jobs)
+    @property
+    def finished(self) -> bool:
+        return not self._jobs
 
     def start(self, workers: Workers) -> Job | None:
         """A fair share of the earliest waiting tasks, unless too many sets are held before them already.
@@ -60,7 +62,7 @@ class Agenda:
     def finish(self, job: Job, outcome: Outcome) -> None:
         job.found, job.size = outcome.found, outcome.found.nbytes
         self.waiting += len(outcome.rest)
-        self.share_left += sum(task.share for task in outcome.rest) - sum(task.share for task in job.tasks)
+        self.share -= sum(task.share for task in outcome.rest) - sum(task.share for task in job.tasks)
         after = self._jobs.index(job) + 1
         self._jobs[after:after] = [Job([task], job) for task in outcome.rest]
 

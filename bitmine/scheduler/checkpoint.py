@@ -21,12 +21,13 @@ import orjson
 from zlib_ng.zlib_ng import crc32
 
 from bitmine import files
-from bitmine.batch import Batch, Stats
+from bitmine.batch import Batch
 from bitmine.errors import DataError, OptionError
-from bitmine.query.query import Query
-from bitmine.strategies.packed.tasks import Task
+from bitmine.strategies.base import Stats, Strategy
+from bitmine.strategies.goal import Bar
+from bitmine.strategies.tasks import Task
 
-VERSION = 2
+VERSION = 3
 SAVE_SECONDS = 1.0
 SAVE_FACTOR = 50  # a slow disk saves less often: this many times as long as a save takes
 
@@ -36,8 +37,11 @@ _OURS = ("state.json", "sets.bin", "lock", ".state.json.")
 
 
 @contextmanager
-def open_checkpoint(path: files.FilePath, query: Query) -> Iterator[Checkpoint]:
-    folder = Path(path)
+def open_checkpoint(path: files.FilePath, strategy: Strategy, bar: Bar | None) -> Iterator[Checkpoint]:
+    folder, query, ranking = Path(path).expanduser(), strategy.query, strategy.ranking
+    asked = [query.identity(), ranking and ranking.identity(), bar and (bar.k, bar.floor, bar.picks.tolist())]
+    parameters = hashlib.sha256(repr(asked).encode()).hexdigest()
+    identity = {"version": VERSION, "data": query.store.fingerprint, "parameters": parameters}
     with ExitStack() as cleanup:
         with files.explained("use the checkpoint folder", folder):
             folder.mkdir(parents=True, exist_ok=True)
@@ -48,14 +52,13 @@ def open_checkpoint(path: files.FilePath, query: Query) -> Iterator[Checkpoint]:
                 cleanup.enter_context(filelock.FileLock(folder / "lock", blocking=False))
             except filelock.Timeout as error:
                 raise OptionError(f"another run is using the checkpoint {folder}: wait for it to end") from error
-            checkpoint = Checkpoint(folder, cleanup.enter_context(open(folder / "sets.bin", "a+b", 0)), query)
+            checkpoint = Checkpoint(folder, cleanup.enter_context(open(folder / "sets.bin", "a+b", 0)), identity)
         yield checkpoint
 
 
 class Checkpoint:
-    def __init__(self, folder: Path, log: BinaryIO, query: Query) -> None:
-        self._folder, self._log = folder, log
-        self._identity = {"version": VERSION, "data": query.store.fingerprint, "parameters": query.fingerprint()}
+    def __init__(self, folder: Path, log: BinaryIO, identity: dict[str, object]) -> None:
+        self._folder, self._log, self._identity = folder, log, identity
         self._size = self._crc = self.sets = 0
         self._due = time.monotonic() + SAVE_SECONDS
         self.tasks: list[Task] | None = None  # None until the search has begun
@@ -76,7 +79,7 @@ class Checkpoint:
                 self._write(array.data.cast("B"))
             self.sets += len(found)
 
-    def save_if_due(self, tasks: Callable[[], list[Task]], stats: Stats) -> None:
+    def save_if_due(self, tasks: Callable[[], list[Task] | None], stats: Stats) -> None:
         began = time.monotonic()
         if began >= self._due:
             self.save(tasks(), stats)

@@ -5,16 +5,18 @@ from __future__ import annotations
 import pickle
 import time
 import warnings
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack
 from typing import Any
 
-from bitmine.arrays import Array
 from bitmine.compiled import off_the_clock
 from bitmine.errors import BitmineError, OptionError, needs
-from bitmine.scheduler.workers import run_job
-from bitmine.strategies.packed.plan import PackedSearch
-from bitmine.strategies.packed.tasks import Outcome, Task
+from bitmine.query.resolve import make_query
+from bitmine.scheduler.workers import Workers, run_job
+from bitmine.store.store import as_store
+from bitmine.strategies.base import Outcome, Strategy
+from bitmine.strategies.goal import Bar
+from bitmine.strategies.tasks import Task
 
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 60  # long enough for a worker to restart
@@ -27,10 +29,10 @@ def job_seconds(elapsed: float) -> float:
     return min(LONGEST_JOB, elapsed / 40)
 
 
-class Cluster:
+class Cluster(Workers):
     tasks_per_job = TASKS_PER_JOB
 
-    def __init__(self, search: PackedSearch, client_or_address: Any) -> None:
+    def __init__(self, strategy: Strategy, client_or_address: Any) -> None:
         with ExitStack() as cleanup:
             self._client = client = _client(client_or_address, cleanup)
             self._last_worker_seen = time.monotonic() - WORKERLESS_SECONDS + CONNECT_SECONDS
@@ -38,18 +40,26 @@ class Cluster:
             while not self.capacity:
                 self.check()
             with off_the_clock():
-                client.run(_compile)
+                client.run(_compile, type(strategy))
             # As a task and not scattered data, so that Dask can make it again if its workers die.
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # of a large graph
-                self._search = client.submit(pickle.loads, pickle.dumps(search), pure=False)
+                self._strategy = client.submit(pickle.loads, pickle.dumps(strategy), pure=False)
             self._executor = client.get_executor(pure=False, retries=2)
             cleanup.callback(self._executor.shutdown, wait=False)
             self._cleanup = cleanup.pop_all()
         self._began = time.perf_counter()
 
-    def submit(self, tasks: list[Task], bar: Array | None) -> Future[Outcome]:
+    def submit(self, tasks: list[Task], bar: Bar | None) -> Future[Outcome]:
         seconds = job_seconds(time.perf_counter() - self._began)
-        return self._executor.submit(_run_parcel, self._search, _Parcel(tasks, bar, seconds))
+        return self._executor.submit(_run_parcel, self._strategy, _Parcel(tasks, bar, seconds))
+
+    def outcome_of(self, job: Future[Outcome]) -> Outcome:
+        try:
+            return job.result()
+        except (Exception, CancelledError) as error:
+            raise BitmineError(
+                f"the cluster failed ({error!r:.300}): check that every worker has this bitmine and enough memory"
+            ) from error
 
     def check(self) -> None:
         """Follow the cluster's size."""
@@ -77,14 +87,13 @@ class _Parcel:
         self.arguments = arguments
 
 
-def _run_parcel(search: PackedSearch, parcel: _Parcel) -> Outcome:
-    return run_job(search, *parcel.arguments)
+def _run_parcel(strategy: Strategy, parcel: _Parcel) -> Outcome:
+    return run_job(strategy, *parcel.arguments)
 
 
-def _compile() -> None:
-    from bitmine.mining import maximal
-
-    maximal([[1, 2], [1, 2], [2]], min_count=1, progress=False)
+def _compile(kind: type[Strategy]) -> None:
+    strategy = kind(make_query(as_store([[1, 2], [1, 2], [2]]), "maximal", {"min_count": 1}), None)
+    run_job(strategy, strategy.first_tasks(), None)
 
 
 def _client(given: Any, cleanup: ExitStack) -> Any:

@@ -4,34 +4,39 @@ from __future__ import annotations
 
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol
 
-from bitmine.arrays import Array
-from bitmine.batch import Batch, Stats
-from bitmine.strategies.packed.plan import PackedSearch
-from bitmine.strategies.packed.tasks import Outcome, Task
+from bitmine.batch import Batch
+from bitmine.strategies.base import Outcome, Stats, Strategy
+from bitmine.strategies.goal import Bar
+from bitmine.strategies.tasks import Task
 
 JOB_BYTES = 16 << 20
 
 
-class Workers(Protocol):
+class Workers(ABC):
     capacity: int  # jobs to keep in flight
-    tasks_per_job: int
+    tasks_per_job = 1
 
-    def submit(self, tasks: list[Task], bar: Array | None) -> Future[Outcome]: ...
+    @abstractmethod
+    def submit(self, tasks: list[Task], bar: Bar | None) -> Future[Outcome]: ...
 
-    def check(self) -> None:
+    def outcome_of(self, job: Future[Outcome]) -> Outcome:
+        return job.result()
+
+    def check(self) -> None:  # noqa: B027
         """Raise an error if waiting longer is pointless."""
 
+    @abstractmethod
     def close(self) -> None: ...
 
 
 def run_job(
-    search: PackedSearch,
+    strategy: Strategy,
     tasks: list[Task],
-    bar: Array | None,
+    bar: Bar | None,
     seconds: float = 0.0,
     stopped: Callable[[], bool] = lambda: False,
 ) -> Outcome:
@@ -40,7 +45,7 @@ def run_job(
     found: list[Batch] = []
     stats, size = Stats(), 0
     while stack and (not found or (time.perf_counter() < deadline and size < JOB_BYTES)):
-        outcome = search.run(stack.pop(), None if found else bar, stopped)
+        outcome = strategy.run(stack.pop(), bar, stopped)
         stack += outcome.rest[::-1]
         found.append(outcome.found)
         stats.add(outcome.stats)
@@ -48,29 +53,24 @@ def run_job(
     return Outcome(Batch.join(found), stack[::-1], stats)
 
 
-class Threads:
-    tasks_per_job = 1
-
-    def __init__(self, search: PackedSearch, threads: int) -> None:
-        self._search, self._threads = search, threads
+class Threads(Workers):
+    def __init__(self, strategy: Strategy, threads: int) -> None:
+        self._strategy, self._threads = strategy, threads
         self._pool: ThreadPoolExecutor | None = None
         self._closed = threading.Event()
         self._first = True
         # A second job for each thread keeps it busy while the caller handles results.
         self.capacity = 1 if threads == 1 else 2 * threads
 
-    def submit(self, tasks: list[Task], bar: Array | None) -> Future[Outcome]:
+    def submit(self, tasks: list[Task], bar: Bar | None) -> Future[Outcome]:
         # The first job runs here: it may be the only one, and if it compiles, Ctrl-C should reach it.
         if self._threads == 1 or self._first:
             self._first = False
             done: Future[Outcome] = Future()
-            done.set_result(run_job(self._search, tasks, bar))
+            done.set_result(run_job(self._strategy, tasks, bar))
             return done
         self._pool = self._pool or ThreadPoolExecutor(self._threads, "bitmine")
-        return self._pool.submit(run_job, self._search, tasks, bar, stopped=self._closed.is_set)
-
-    def check(self) -> None:
-        pass
+        return self._pool.submit(run_job, self._strategy, tasks, bar, stopped=self._closed.is_set)
 
     def close(self) -> None:
         self._closed.set()

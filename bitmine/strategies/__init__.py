@@ -1,1 +1,7 @@
-"""The search algorithms. Each answers one question: the itemsets of this query, or of this task."""
+"""The ways to search. Each loads when it is first asked for."""
+
+STRATEGIES = {
+    "packed": "bitmine.strategies.packed.strategy:Packed",
+    "genmax": "bitmine.strategies.genmax:GenMax",
+    "fpstar": "bitmine.strategies.fpstar.strategy:FPStar",
+}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import itemgetter
 
 import numpy as np
@@ -14,6 +14,7 @@ from bitmine.arrays import offsets_of
 from bitmine.batch import Batch
 from bitmine.query.postings import Postings
 from bitmine.query.query import Query
+from bitmine.ranking.base import Ranking
 from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch, is_promising
 
 HEARTBEAT = 0.05  # seconds
@@ -32,16 +33,29 @@ class Node:
 
 
 class GenMax(PaperSearch):
-    def __init__(self, query: Query, diffsets: bool = True, focusing: bool = True, reordering: bool = True) -> None:
-        super().__init__(query)
+    switches = ("diffsets", "focusing", "reordering")
+    needs_pairs = True
+
+    def __init__(
+        self,
+        query: Query,
+        ranking: Ranking | None,
+        diffsets: bool = True,
+        focusing: bool = True,
+        reordering: bool = True,
+    ) -> None:
+        super().__init__(query, ranking)
         self._diffsets, self._focusing, self._reordering = diffsets, focusing, reordering
-        if reordering and not query.ordered_outright:
-            self._sort_first_level()
         self._holding: dict[int, BitMap] = {}  # section 4.5: for each column, the maximal sets that hold it
         self._known = 0
         self._sets: list[list[int]] = []
         self._counts: list[int] = []
         self._due = 0.0
+
+    def take_pairs(self, postings: Postings) -> None:
+        self.postings = postings
+        if self._reordering and not self.query.ordered_outright:
+            self._sort_first_level()
 
     def _sort_first_level(self) -> None:
         """Figure 9: most infrequent pairs first, and then the lowest count."""
@@ -52,11 +66,12 @@ class GenMax(PaperSearch):
         moved = np.argsort(order)
         tails, partners = np.minimum(moved[tails], moved[partners]), np.maximum(moved[tails], moved[partners])
         by_tail = np.argsort(tails, kind="stable")
-        self.query = replace(query, items=query.items[order], counts=query.counts[order])
+        self.query = query.reordered(order)
         lengths = np.bincount(tails, minlength=len(order))
         self.postings = Postings(offsets_of(lengths), partners[by_tail].astype(np.int32), pair_counts[by_tail])
 
     def mine_all(self) -> Iterator[Batch]:
+        self._holding, self._known = {}, 0
         for tail in range(len(self.query.items)):
             self.share_done = tail / len(self.query.items)
             self.stats.tasks += 1
@@ -80,7 +95,7 @@ class GenMax(PaperSearch):
                 stack.pop()
             elif child := self._extend(stack[-1]):
                 stack.append(child)
-            if time.perf_counter() > self._due or (query.bound == "node" and len(self._sets) >= BOUNDED_BATCH):
+            if time.perf_counter() > self._due or (self.bounds_nodes and len(self._sets) >= BOUNDED_BATCH):
                 yield self._take_found()
         if time.perf_counter() > self._due:
             yield self._take_found()
@@ -98,7 +113,7 @@ class GenMax(PaperSearch):
             if self._holding_all(local, map(itemgetter(1), possible)):
                 possible.clear()  # line 5: all later branches are pruned too
                 return None
-        if self.query.bound == "node" and not self._is_promising(itemset, possible, count):
+        if self.bounds_nodes and not self._is_promising(itemset, possible, count):
             return None
         # A known set that holds I could hold the absorbed items too, so `local` still stands.
         absorbed, combine_set = self._combine(element, possible, first_level=not node.itemset)
@@ -150,7 +165,8 @@ class GenMax(PaperSearch):
 
     def _is_promising(self, itemset: list[int], possible: list[Element], count: int) -> bool:
         items = self.query.items[[*itemset, *map(itemgetter(1), possible)]]
-        return is_promising(self.goal, items, len(itemset), count)
+        self.goal.probe.items[: len(items)] = items
+        return is_promising(self.goal, len(itemset), len(items), count)
 
     def _add_maximal(self, itemset: list[int], count: int) -> None:
         for column in itemset:

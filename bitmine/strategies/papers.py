@@ -6,33 +6,36 @@ nothing pruned. Under a bound, each tail starts with no known sets, and the data
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator
-from functools import cached_property
-from itertools import islice
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.batch import NO_SETS, Batch, Stats
+from bitmine.batch import NO_SETS, Batch
 from bitmine.compiled import kernel
-from bitmine.query.postings import Postings, by_falling_bound, posting_lists, tail_bounds
+from bitmine.query.postings import Postings, joined, posting_pieces
 from bitmine.query.query import Query
-from bitmine.query.rows import Rows, recover_rows
-from bitmine.ranking.bounds import may_reach, set_bar
-from bitmine.ranking.goal import Goal, new_goal, promising, within_bound
-from bitmine.ranking.top import ranked
+from bitmine.ranking.base import Ranking, by_falling_bound
+from bitmine.strategies.base import Outcome, Stats, Strategy
+from bitmine.strategies.goal import Bar, Goal, promising, ranks
+from bitmine.strategies.tasks import Task, root_task
 
 BOUNDED_BATCH = 16  # sets found before the bar is raised again
 
 
-class PaperSearch(ABC):
-    def __init__(self, query: Query) -> None:
-        self.query = query
-        self.goal = new_goal(query)
-        self.stats = Stats()
-        self.finished = False
-        self.share_done = 0.0
+class PaperSearch(Strategy):
+    """Its one task is all that is left of the search, whose state stays here."""
+
+    needs_pairs = False  # even without a bound
+    postings: Postings
+
+    def __init__(self, query: Query, ranking: Ranking | None) -> None:
+        super().__init__(query, ranking)
+        self.goal, self.stats, self.share_done = Goal.of(query, ranking), Stats(), 0.0
+        self.bounds_nodes = ranking is not None and ranking.bounds_nodes
+        self._bounded = ranking is not None and (ranking.bounds_nodes or ranking.bounds_tails)
+        self._bar: Bar | None = None
         self._ceiling = 1.0
 
     @abstractmethod
@@ -43,49 +46,55 @@ class PaperSearch(ABC):
     def mine_tail(self, tail: int) -> Iterator[Batch]:
         """The sets with this tail that no other such set contains, less those that the node bound prunes."""
 
-    @cached_property
-    def rows(self) -> Rows:
-        return recover_rows(self.query)
+    def prepare(self) -> Iterator[None]:
+        if (self._bounded or self.needs_pairs) and not hasattr(self, "postings"):
+            pieces = []
+            for piece in posting_pieces(self.query, self.query.min_count, kept=True):
+                pieces.append(piece)
+                yield
+            self.take_pairs(joined(pieces))
 
-    @cached_property
-    def postings(self) -> Postings:
-        return posting_lists(self.query, self.query.min_count, lambda: self.rows)
+    def take_pairs(self, postings: Postings) -> None:
+        self.postings = postings
 
-    def ceiling(self) -> float:
-        return min(self._ceiling, 1.0)
+    def first_tasks(self) -> list[Task]:
+        self._found = self._by_bound() if self._bounded else self.mine_all()
+        self._ceiling = 1.0
+        return [root_task()]
 
-    def batches(self, bar: Callable[[], Array | None]) -> Generator[Batch]:
-        bounded = self.query.bound != "none"
-        for found in self._by_bound() if bounded else self.mine_all():
-            yield self._select(found, bounded) if len(found) else NO_SETS
-            if (keys := bar()) is not None:
-                set_bar(self.goal.ranker, keys)
-        self.finished = True
+    def run(self, task: Task, bar: Bar | None, stopped: Callable[[], bool]) -> Outcome:
+        if bar is not None and bar is not self._bar:
+            self.goal, self._bar = self.goal.aimed_at(bar), bar
+        found = next(self._found, None)
+        rest = [] if found is None else [root_task(share=1 - self.share_done)]
+        found = self._select(found) if found else NO_SETS
+        stats, self.stats = self.stats, Stats()
+        return Outcome(found, rest, stats)
+
+    def ceiling(self, tasks: Sequence[Task]) -> float:
+        return self._ceiling
 
     def _by_bound(self) -> Iterator[Batch]:
         """Wu's Algorithm 1."""
-        bounds = tail_bounds(self.query, self.postings)
+        assert self.ranking
+        bounds = self.ranking.tail_bounds(self.query, self.postings)
         for done, tail in enumerate(by_falling_bound(bounds).tolist()):
-            if not _may_reach(self.goal, bounds, tail):
+            if bounds[tail] < self.goal.probe.bar["score"][0]:
                 return
             self.share_done, self._ceiling = done / len(bounds), float(bounds[tail])
             self.stats.tasks += 1
             yield from self.mine_tail(tail)
 
-    def _select(self, found: Batch, unproven: bool) -> Batch:
-        """The sets that pass the constraints, the bar and, if their maximality is `unproven`, the data."""
+    def _select(self, found: Batch) -> Batch:
+        """The sets that pass the constraints, the data and the bar."""
         query = self.query
         keep = (found.lengths >= query.min_len) & (found.lengths <= query.max_len)
-        if query.nodes is not None:
-            self.stats.scored += len(found)
+        if self._bounded or query.min_customers:
+            keep[keep] = [self._holds(items, self._bounded) for items in found.take(keep).sets()]
+        if self.ranking:
+            self.stats.scored += int(keep.sum())
             _screen(self.goal, found.offsets, found.members.astype(np.int32), found.counts, keep)
-        found = found if keep.all() else found.take(keep)
-        if not (unproven or query.min_customers):
-            return found
-        if query.nodes is not None and len(found) > query.k:  # the data is asked only until k sets have passed
-            found = ranked(query.nodes, found)[0]
-        passing = (row for row, items in enumerate(found.sets()) if self._holds(items, unproven))
-        return found.take(np.fromiter(islice(passing, min(query.k, len(found)) or None), np.int64))
+        return found if keep.all() else found.take(keep)
 
     def _holds(self, items: list[int], unproven: bool) -> bool:
         query = self.query
@@ -107,20 +116,15 @@ class PaperSearch(ABC):
 
 
 @kernel
-def _may_reach(goal: Goal, bounds: Array, tail: int) -> bool:
-    return may_reach(goal.ranker, bounds[tail])
-
-
-@kernel
 def _screen(goal: Goal, offsets: Array, members: Array, counts: Array, keep: Array) -> None:
     for row in range(len(keep)):
         length = offsets[row + 1] - offsets[row]
-        items = members[offsets[row] :]
-        keep[row] = keep[row] and promising(goal, items, length, length, counts[row])
-        keep[row] = keep[row] and within_bound(goal, items, length, length, counts[row])
+        for at in range(length):
+            goal.probe.items[at] = members[offsets[row] + at]
+        keep[row] = keep[row] and promising(goal, length, length, counts[row]) and ranks(goal, length, counts[row])
 
 
 @kernel
-def is_promising(goal: Goal, items: Array, chosen: int, count: int) -> bool:
+def is_promising(goal: Goal, chosen: int, size: int, count: int) -> bool:
     """The node bound, for a search that runs in Python."""
-    return promising(goal, items, chosen, len(items), count)
+    return promising(goal, chosen, size, count)

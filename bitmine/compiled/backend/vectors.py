@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba.core import cgutils, types
@@ -15,6 +15,11 @@ from numba.extending import intrinsic, register_model
 
 from bitmine.compiled import lanes
 from bitmine.compiled.lanes import HALF_LANES, LANES
+
+Context: TypeAlias = Any  # these two are Numba's, which have no annotations
+Type: TypeAlias = Any
+Values = tuple[ir.Value, ...]
+Definition = tuple[object, Callable[..., ir.Value]]  # a signature, and what emits the code
 
 INSTRUCTIONS: dict[Callable[..., Any], Any] = {}
 
@@ -55,22 +60,22 @@ _define(operator.lshift, "shl")
 _define(operator.rshift, "lshr")
 
 
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+def _call(builder: ir.IRBuilder, name: str, result: ir.Type, *values: ir.Value) -> ir.Value:
     kind = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _as_word(builder: Any, flags: Any) -> Any:
+def _as_word(builder: ir.IRBuilder, flags: ir.Value) -> ir.Value:
     return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), _WORD)
 
 
-def _broadcast(builder: Any, value: Any, size: int) -> Any:
+def _broadcast(builder: ir.IRBuilder, value: ir.Value, size: int) -> ir.Value:
     empty = ir.Constant(ir.VectorType(value.type, size), None)
     first = builder.insert_element(empty, value, _HALF(0))
     return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_HALF, size), None))
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
+def _address(context: Context, builder: ir.IRBuilder, array_type: Type, array: ir.Value, at: ir.Value) -> ir.Value:
     array = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
         last = builder.add(at, _WORD(512 // array_type.dtype.bitwidth - 1))
@@ -80,34 +85,34 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -
 
 
 @_instruction
-def load(_: Any, array: Any, at: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+def load(_: object, array: Type, at: Type) -> Definition:
+    def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
         return builder.load(_address(context, builder, array, *args), align=1)
 
     return _lanes(array, types.int64), emit
 
 
 @_instruction
-def with_lane(_: Any, vector: Any, lane: Any, word: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+def with_lane(_: object, vector: Type, lane: Type, word: Type) -> Definition:
+    def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
         return builder.insert_element(args[0], args[2], args[1])
 
     return _lanes(_lanes, types.int64, types.int64), emit
 
 
 @_instruction
-def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+def store(_: object, array: Type, at: Type, vector: Type) -> Definition:
+    def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
         builder.store(args[2], _address(context, builder, array, *args[:2]), align=1)
 
     return types.void(array, types.int64, _lanes), emit
 
 
 @_instruction
-def store_some(_: Any, array: Any, at: Any, vector: Any, wanted: Any) -> Any:
+def store_some(_: object, array: Type, at: Type, vector: Type, wanted: Type) -> Definition:
     kind = ir.VectorType(ir.IntType(array.dtype.bitwidth), 512 // array.dtype.bitwidth)
 
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
         flags = builder.icmp_unsigned("!=", builder.bitcast(args[3], kind), kind(None))
         features = context.codegen().magic_tuple()[-1]
         write = _compress if "+avx512f" in features else _permute if "+avx2" in features else _write_each
@@ -117,7 +122,7 @@ def store_some(_: Any, array: Any, at: Any, vector: Any, wanted: Any) -> Any:
     return types.int64(array, types.int64, _lanes, _lanes), emit
 
 
-def _compress(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
+def _compress(builder: ir.IRBuilder, address: ir.Value, numbers: ir.Value, flags: ir.Value) -> None:
     """Without AVX-512, LLVM would do this through the stack, and stall on reading the vector back."""
     kind = numbers.type
     name = f"llvm.experimental.vector.compress.v{kind.count}{kind.element}"
@@ -125,7 +130,7 @@ def _compress(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
     builder.store(builder.bitcast(kept, _VECTOR), address, align=1)
 
 
-def _permute(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
+def _permute(builder: ir.IRBuilder, address: ir.Value, numbers: ir.Value, flags: ir.Value) -> None:
     """Each half of the vector, in the order that a table gives for its flags."""
     lanes, eight = numbers.type.count // 2, ir.VectorType(_HALF, 8)
     orders = (sorted(range(8), key=lambda place: not bits >> place * lanes // 8 & 1) for bits in range(1 << lanes))
@@ -141,7 +146,7 @@ def _permute(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
         place = builder.gep(place, [builder.ctpop(bits)])
 
 
-def _write_each(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
+def _write_each(builder: ir.IRBuilder, address: ir.Value, numbers: ir.Value, flags: ir.Value) -> None:
     place = builder.bitcast(address, numbers.type.element.as_pointer())
     for lane in map(_HALF, range(numbers.type.count)):
         builder.store(builder.extract_element(numbers, lane), place)
@@ -149,8 +154,8 @@ def _write_each(builder: Any, address: Any, numbers: Any, flags: Any) -> None:
 
 
 @_instruction
-def prefetch(_: Any, array: Any, at: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+def prefetch(_: object, array: Type, at: Type) -> Definition:
+    def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
         address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
         for_reading, into_every_level, of_data = _HALF(0), _HALF(3), _HALF(1)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, into_every_level, of_data)
@@ -159,30 +164,30 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
 
 
 @_instruction
-def splat(_: Any, word: Any) -> Any:
+def splat(_: object, word: Type) -> Definition:
     return _lanes(types.int64), lambda _, builder, __, args: _broadcast(builder, args[0], LANES)
 
 
 @_instruction
-def total(_: Any, vector: Any) -> Any:
+def total(_: object, vector: Type) -> Definition:
     return types.int64(_lanes), lambda _, builder, __, args: _call(
         builder, "llvm.vector.reduce.add.v8i64", _WORD, args[0]
     )
 
 
 @_instruction
-def largest(_: Any, vector: Any) -> Any:
+def largest(_: object, vector: Type) -> Definition:
     return types.int64(_lanes), lambda _, builder, __, args: _call(
         builder, "llvm.vector.reduce.smax.v8i64", _WORD, args[0]
     )
 
 
 @_instruction
-def pair_sums(_: Any, first: Any, second: Any, distance: Any) -> Any:
+def pair_sums(_: object, first: Type, second: Type, distance: Type) -> Definition:
     apart = distance.literal_value
     lower = [place for place in range(2 * LANES) if not place & apart]
 
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+    def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
         sides = (ir.VectorType(_HALF, LANES)([place + side for place in lower]) for side in (0, apart))
         return builder.add(*(builder.shuffle_vector(*args[:2], side) for side in sides))
 
@@ -190,35 +195,35 @@ def pair_sums(_: Any, first: Any, second: Any, distance: Any) -> Any:
 
 
 @_instruction
-def at_least(_: Any, vector: Any, limit: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+def at_least(_: object, vector: Type, limit: Type) -> Definition:
+    def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
         return builder.sext(builder.icmp_signed(">=", args[0], _broadcast(builder, args[1], LANES)), _VECTOR)
 
     return _lanes(_lanes, types.int64), emit
 
 
 @_instruction
-def bits_of(_: Any, vector: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+def bits_of(_: object, vector: Type) -> Definition:
+    def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
         return _as_word(builder, builder.icmp_unsigned("!=", args[0], _VECTOR(None)))
 
     return types.int64(_lanes), emit
 
 
 @_instruction
-def popcount(_: Any, bits: Any) -> Any:
+def popcount(_: object, bits: Type) -> Definition:
     kind, name = (_lanes, "llvm.ctpop.v8i64") if bits == _lanes else (types.int64, "llvm.ctpop.i64")
     return kind(kind), lambda _, builder, __, args: _call(builder, name, args[0].type, args[0])
 
 
 @_instruction
-def lowest_bit(_: Any, word: Any) -> Any:
+def lowest_bit(_: object, word: Type) -> Definition:
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], cgutils.false_bit)
 
 
 @_instruction
-def halves_below(_: Any, vector: Any, limit: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+def halves_below(_: object, vector: Type, limit: Type) -> Definition:
+    def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
         limits = _broadcast(builder, args[1], HALF_LANES)
         return _as_word(builder, builder.icmp_signed("<", builder.bitcast(args[0], limits.type), limits))
 
@@ -226,8 +231,8 @@ def halves_below(_: Any, vector: Any, limit: Any) -> Any:
 
 
 @_instruction
-def superset_sums(_: Any, vector: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+def superset_sums(_: object, vector: Type) -> Definition:
+    def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
         sums = builder.bitcast(args[0], _HALVES)
         for bit in (1, 2, 4, 8):
             partners = [HALF_LANES + place if place & bit else place | bit for place in range(HALF_LANES)]
@@ -238,10 +243,25 @@ def superset_sums(_: Any, vector: Any) -> Any:
 
 
 @_instruction
-def select(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+def select(_: object, condition: Type, if_true: Type, if_false: Type) -> Definition:
+    def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
         choice = builder.select(*args)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))
         return choice
 
     return types.int64(types.boolean, types.int64, types.int64), emit
+
+
+@_instruction
+def call(_: object, hook: Type) -> Definition:
+    def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
+        frame = context.make_array(hook)(context, builder, args[0]).data
+        entry = builder.inttoptr(builder.load(frame), ir.FunctionType(_HALF, [frame.type] * 3).as_pointer())
+        places = [builder.gep(frame, [_WORD(at)]) for at in (1, 2, 3)]
+        failed = builder.icmp_signed("!=", builder.call(entry, places), _HALF(0))
+        if context.enable_boundscheck:
+            with builder.if_then(failed):
+                context.call_conv.return_user_exc(builder, IndexError)
+        return builder.load(places[0])
+
+    return types.int64(hook), emit

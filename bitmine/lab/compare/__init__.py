@@ -12,12 +12,14 @@ from bitmine.errors import BitmineError, OptionError, one_of, whole_number
 from bitmine.lab.compare.comparison import Comparison, Trial
 from bitmine.lab.compare.trial import Plan, run_apart
 from bitmine.labels import listed
-from bitmine.query.query import BOUNDS
-from bitmine.query.resolve import Ranking
+from bitmine.options import declared
+from bitmine.options.mining import Switches
+from bitmine.query.resolve import Placement
+from bitmine.ranking.diverse import BOUNDS
 from bitmine.readers.source import scratch_folder
 from bitmine.readers.trees import as_tree
-from bitmine.scheduler.run import STRATEGIES, SWITCHES, Settings
 from bitmine.store.store import Store, as_store
+from bitmine.strategies import STRATEGIES
 from bitmine.terminal import progress_bar
 
 __all__ = ["Comparison", "compare"]
@@ -31,7 +33,7 @@ def compare(
     min_count: Any = None,
     k: Any = None,
     baskets: Any = None,
-    strategies: Any = STRATEGIES,
+    strategies: Any = tuple(STRATEGIES),
     bounds: Any = None,
     unplaced: str = "error",
     timeout: float | None = 60,
@@ -66,7 +68,8 @@ def compare(
                 bar.update()
             if len(digests - {None}) > 1:
                 raise BitmineError(f"the strategies disagree at {swept} {point[swept]}: please report this fault")
-            distributions.append(distribution(plans_of_point[0].query, Settings(timeout=timeout, progress=False)))
+            first = plans_of_point[0]
+            distributions.append(distribution(first.query, {"timeout": timeout, "progress": False}, first.ancestors))
     return Comparison(swept, trials, dict(zip((point[swept] for point in points), distributions, strict=True)))
 
 
@@ -98,15 +101,16 @@ def _plans(
     plans = []
     for strategy, bound in entrants:
         options = {**threshold, **_strategy_options(strategy), "threads": 1, "timeout": timeout, "progress": False}
-        ranking = tree and Ranking(tree, point["k"], unplaced, bound, None)
-        query, _ = mining.prepare(store, "maximal", options, ranking)
+        placement = tree and Placement(tree, unplaced)
+        given: Any = {**options, "bound": bound}
+        query = (mining.plan_diverse(store, placement, given) if tree else mining.plan(store, "maximal", given)).query
         top_k = {"tree": tree, "k": point["k"], "unplaced": unplaced, "bound": bound} if tree else {}
-        plans.append(Plan(query, {**options, **top_k}, folder / "result.jsonl"))
+        plans.append(Plan(query, placement.ancestors if tree else None, {**options, **top_k}, folder / "result.jsonl"))
     return plans
 
 
 def _strategy_options(text: str) -> dict[str, Any]:
     strategy, *switches = str(text).split("/")
     for switch in switches:
-        one_of("switch", switch, [f"no-{name}" for name in SWITCHES])
+        one_of("switch", switch, [f"no-{name}" for name in declared(Switches)])
     return {"strategy": strategy, **{switch.removeprefix("no-"): False for switch in switches}}

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from bitmine import mining
+from bitmine.arrays import Array
 from bitmine.compiled import steady_clock
 from bitmine.errors import BitmineError
 from bitmine.machine import peak_memory
@@ -27,6 +28,7 @@ _CHILD = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from 
 @dataclass(frozen=True)
 class Plan:
     query: Query
+    ancestors: Array | None
     options: dict[str, Any]
     output: Path
 

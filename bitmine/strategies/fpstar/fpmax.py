@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from bitmine.compiled import kernel, step
 from bitmine.compiled.lanes import prefetch
 from bitmine.compiled.sorting import sort
-from bitmine.ranking.goal import Goal, promising
-from bitmine.strategies.fpstar.trees import NONE, Forest, insert_sorted, release
+from bitmine.strategies.fpstar.trees import NONE, Forest, Frame, Header, insert_sorted, release
+from bitmine.strategies.goal import Goal, promising
 
 DONE, PAUSED, FULL = range(3)
 
@@ -49,11 +47,11 @@ def _has_room(forest: Forest, nodes: int, rows: int) -> bool:
 
 
 @step
-def _mine_row(forest: Forest, goal: Goal, frame: Any) -> bool:
+def _mine_row(forest: Forest, goal: Goal, frame: Frame) -> bool:
     """Add the next item of the header table to the head. False if there is no room to."""
     run, row = forest.run[0], forest.headers[frame.next_row]
     touched, steps = _count_pattern_base(forest, row.link)
-    tail = _choose_tail(forest, frame, touched, goal.rules[0].min_count)
+    tail = _choose_tail(forest, frame, touched, goal.limits[0].min_count)
     subsumed, maximal_steps = _subset_checking(forest, row.maximal_link, tail)
     run.work += steps + maximal_steps + 10
     forest.head[frame.head] = row.column
@@ -89,7 +87,7 @@ def _count_pattern_base(forest: Forest, node: int) -> tuple[int, int]:
 
 
 @step
-def _choose_tail(forest: Forest, frame: Any, touched: int, min_count: int) -> int:
+def _choose_tail(forest: Forest, frame: Frame, touched: int, min_count: int) -> int:
     """Keep the frequent rows in `tail`, by falling count, and give each its row in the next header table."""
     headers, tail, size = forest.headers, forest.tail, 0
     for at in range(touched):
@@ -125,15 +123,15 @@ def _subset_checking(forest: Forest, node: int, tail: int) -> tuple[bool, int]:
 
 @step
 def _is_promising(forest: Forest, goal: Goal, head: int, tail: int, count: int) -> bool:
-    if not goal.rules[0].node_bound:
+    if not goal.limits[0].bounds_nodes:
         return True
     for at in range(head + tail):
-        forest.head_items[at] = forest.items[forest.head[at]]
-    return promising(goal, forest.head_items, head, head + tail, count)
+        goal.probe.items[at] = forest.items[forest.head[at]]
+    return promising(goal, head, head + tail, count)
 
 
 @step
-def _descend(forest: Forest, frame: Any, row: Any, tail: int) -> None:
+def _descend(forest: Forest, frame: Frame, row: Header, tail: int) -> None:
     """Build the conditional tree. A single path is a maximal set; any other tree is mined next."""
     run, child = forest.run[0], forest.frames[forest.run[0].depth + 1]
     child.first_row, child.end_row, child.next_row = (frame.end_row, frame.end_row + tail, frame.end_row + tail - 1)
@@ -170,7 +168,7 @@ def _project(forest: Forest, node: int) -> None:
 
 
 @step
-def _is_single_path(forest: Forest, frame: Any) -> bool:
+def _is_single_path(forest: Forest, frame: Frame) -> bool:
     rows, length, node = frame.end_row - frame.first_row, 0, forest.headers[frame.end_row - 1].link
     while node != NONE:
         length += 1
@@ -189,7 +187,7 @@ def _log_maximal(forest: Forest, length: int, count: int) -> None:
 
 
 @step
-def _note_maximal(forest: Forest, frame: Any) -> None:
+def _note_maximal(forest: Forest, frame: Frame) -> None:
     """Put the next set that was found below this frame into its MFI-tree."""
     log, first, length = forest.log, frame.logged + 2, 0
     frame.logged = first + log[frame.logged]
@@ -200,7 +198,7 @@ def _note_maximal(forest: Forest, frame: Any) -> None:
 
 
 @step
-def _row_of(forest: Forest, frame: Any, column: int) -> int:
+def _row_of(forest: Forest, frame: Frame, column: int) -> int:
     """`row_of` may be of a deeper table by now. If so, it is written again, once for many sets."""
     row = forest.row_of[column]
     if not (frame.first_row <= row < frame.end_row and forest.headers[row].column == column):

@@ -7,15 +7,16 @@ from typing import Any
 
 from bitmine.errors import OptionError
 from bitmine.labels import Label
-from bitmine.query.postings import Postings, by_falling_bound, posting_lists, tail_bounds
+from bitmine.query.postings import Postings, posting_lists
 from bitmine.query.query import Query
+from bitmine.ranking.base import Ranking, by_falling_bound
 
 
 class FPStarTree:
-    """Make one with `bitmine.fpstar_tree`."""
+    """An FP*-tree's header table, posting lists and tail bounds. Make one with `bitmine.fpstar_tree`."""
 
-    def __init__(self, query: Query) -> None:
-        self._query = query
+    def __init__(self, query: Query, ranking: Ranking | None) -> None:
+        self._query, self._ranking = query, ranking
         self._labels = query.store.labels[query.items].tolist()
 
     def __repr__(self) -> str:
@@ -39,9 +40,9 @@ class FPStarTree:
     @property
     def bounds(self) -> list[tuple[Label, float]]:
         """Each tail with its bound, in the order that Algorithm 1 mines them."""
-        if self._query.nodes is None:
+        if self._ranking is None:
             raise OptionError("bounds need categories: give fpstar_tree a `tree`")
-        bounds = tail_bounds(self._query, posting_lists(self._query, self._query.min_count))
+        bounds = self._ranking.tail_bounds(self._query, posting_lists(self._query, self._query.min_count))
         return [(self._labels[tail], float(bounds[tail])) for tail in by_falling_bound(bounds)]
 
     @cached_property

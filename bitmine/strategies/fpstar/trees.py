@@ -11,20 +11,38 @@ from typing import NamedTuple
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.compiled import kernel, record, step
+from bitmine.compiled import Record, kernel, step
 from bitmine.compiled.sorting import sort
 
 NONE = 0  # no node; also the root of every tree
 
 NODE = np.dtype([(field, np.int32) for field in ("row", "count", "parent", "link")])
-# A row of a header table. Links lead to its latest node in the FP-tree and in the MFI-tree.
-HEADER = record("column", "count", "link", "maximal_link", "tally", "renamed")
-# A conditional tree and its MFI-tree.
-FRAME = record("first_row", "end_row", "next_row", "first_node", "head", "logged")
-RUN = record(
-    "depth", "nodes_used", "last_row", "work", "sets", "logged", "taken", "needs_nodes", "needs_rows",
-    "needs_log", "nodes", "intersections", "checks",
-)  # fmt: skip
+
+
+class Header(Record):
+    """A row of a header table."""
+
+    column: int
+    count: int
+    link: int  # to its latest node in the FP-tree
+    maximal_link: int  # and in the MFI-tree
+    tally: int
+    renamed: int
+
+
+class Frame(Record):
+    """A conditional tree and its MFI-tree."""
+
+    first_row: int
+    end_row: int
+    next_row: int
+    first_node: int
+    head: int
+    logged: int
+
+
+RUN = ("depth", "nodes_used", "last_row", "work", "sets", "logged", "taken", "needs_nodes", "needs_rows", "needs_log")
+STATE = np.dtype([(field, np.int64) for field in (*RUN, "nodes", "intersections", "checks")])
 
 
 class Forest(NamedTuple):
@@ -39,7 +57,6 @@ class Forest(NamedTuple):
     items: Array  # of each column
     row_of: Array  # for each column: its row in the table at hand, if it was asked for
     head: Array  # the columns that the current tree is conditional on, and then room for a tail
-    head_items: Array
     log: Array  # maximal sets: each a length, a count and the columns
 
 

@@ -7,28 +7,29 @@ is in all the rows that are left.
 
 from __future__ import annotations
 
-from typing import Any
-
 from bitmine.compiled import step
 from bitmine.compiled.lanes import popcount
+from bitmine.strategies.goal import Limits
+from bitmine.strategies.packed.forms import BITS, Table
 from bitmine.strategies.packed.matrix import Matrix, column_of, matrix_of
-from bitmine.strategies.packed.space import Space, count_of, holders_of
-from bitmine.strategies.packed.table import BITS
+from bitmine.strategies.packed.space import Arena, Node, Stack, count_of, holders_of
+
+WORD_COST, ROW_COST = 2, 20  # in cycles
 
 
 @step
-def is_dead(space: Space, rules: Any, table: Any, node: Any) -> bool:
+def is_dead(stack: Stack, arena: Arena, limits: Limits, table: Table, node: Node) -> bool:
     """The branch on the candidate at the node's cursor."""
     if node.first == node.cursor:
         return False
-    if table.layout < BITS:
-        return rules.min_count == 1 and not _clean_in_rows(space, table, node.cursor - node.first)
-    heavy = table.width if rules.min_count == 1 else table.heavy
+    if table.form < BITS:
+        return limits.min_count == 1 and not _clean_in_rows(stack, arena, table, node.cursor - node.first)
+    heavy = table.width if limits.min_count == 1 else table.heavy
     if not heavy:
         return False
-    matrix = matrix_of(space.words, table)
-    light = count_of(space.entries[node.cursor]) - _heavy_weight(matrix, node.mask, space.entries[node.cursor], heavy)
-    return light < rules.min_count and not _clean_in_matrix(space, matrix, node, heavy)
+    matrix = matrix_of(arena.words, table)
+    light = count_of(stack.entries[node.cursor]) - _heavy_weight(matrix, node.mask, stack.entries[node.cursor], heavy)
+    return light < limits.min_count and not _clean_in_matrix(stack, arena, matrix, node, heavy)
 
 
 @step
@@ -40,28 +41,28 @@ def _heavy_weight(matrix: Matrix, mask: int, candidate: int, heavy: int) -> int:
 
 
 @step
-def _clean_in_matrix(space: Space, matrix: Matrix, node: Any, heavy: int) -> bool:
-    words, entries = space.words, space.entries
+def _clean_in_matrix(stack: Stack, arena: Arena, matrix: Matrix, node: Node, heavy: int) -> bool:
+    words, entries = arena.words, stack.entries
     candidate = column_of(matrix, entries[node.cursor])
     for word in range(matrix.width - heavy, matrix.width):
         rows, at = words[node.mask + word] & words[candidate + word], node.cursor
         while rows and at > node.first:
             at -= 1
             rows &= ~words[column_of(matrix, entries[at]) + word]
-        space.run[0].work += 4 + 2 * (node.cursor - at)
+        stack.run[0].work += WORD_COST * (2 + node.cursor - at)
         if rows:
             return True
     return False
 
 
 @step
-def _clean_in_rows(space: Space, table: Any, column: int) -> bool:
-    data, first, rows = holders_of(space, table, column)
+def _clean_in_rows(stack: Stack, arena: Arena, table: Table, column: int) -> bool:
+    data, first, rows = holders_of(arena, table, column)
     for holder in range(first, first + rows):
         at = table.cells + data[table.starts + data[holder]]
         while column <= data[at] < table.columns:
             at += 1
-        space.run[0].work += 20
+        stack.run[0].work += ROW_COST
         if data[at] == table.columns:
             return True
     return False

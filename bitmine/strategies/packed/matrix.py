@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, Lanes, at_least, load, pair_sums, popcount, splat, store, total, with_lane
+from bitmine.strategies.packed.forms import Table
 from bitmine.strategies.packed.space import COLUMN
 
 _FALLING = -np.arange(LANES)  # compared with a number, it picks out the first lanes
@@ -25,7 +26,7 @@ class Matrix(NamedTuple):
 
 
 @step
-def matrix_of(words: Array, table: Any) -> Matrix:
+def matrix_of(words: Array, table: Table) -> Matrix:
     return Matrix(words, table.matrix, table.width, table.shifts, table.base)
 
 

@@ -7,7 +7,7 @@ after the others.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bitmine.arrays import Array
 from bitmine.compiled import GOLDEN, step
@@ -24,8 +24,8 @@ from bitmine.compiled.lanes import (
     store_some,
     total,
 )
+from bitmine.strategies.packed.forms import MERGED, Table
 from bitmine.strategies.packed.matrix import Matrix, column_of, first_rows, rows_in, weights
-from bitmine.strategies.packed.table import MERGED
 from bitmine.strategies.packed.tiles import TILE, to_columns, to_rows
 
 PADDING = 72  # words that a matrix can gain: each of 64 planes ends in a part of a word, and the last in a tile
@@ -77,9 +77,9 @@ def room_for(words: Array, columns: int, width: int, rows: int) -> tuple[int, in
 
 
 @step
-def merge(old: Matrix, part: Part, words: Array, new: Any) -> None:
+def merge(old: Matrix, part: Part, words: Array, new: Table) -> None:
     """Fill in the table `new`. Its columns go to `new.matrix`, and after them its shifts and its mask."""
-    new.layout, new.columns, rows = MERGED, part.end - part.first, rows_in(old, part.mask)
+    new.form, new.columns, rows = MERGED, part.end - part.first, rows_in(old, part.mask)
     if new.columns <= 64:  # as it mostly is: with a constant here, the loops over a key compile away
         _merge(old, part, _scratch(words, 1, old.width, rows), new)
     else:
@@ -87,7 +87,7 @@ def merge(old: Matrix, part: Part, words: Array, new: Any) -> None:
 
 
 @step
-def _merge(old: Matrix, part: Part, scratch: Scratch, new: Any) -> None:
+def _merge(old: Matrix, part: Part, scratch: Scratch, new: Table) -> None:
     end, new.base = scratch.rows + (1 << scratch.slot_bits), old.base
     for at in range(scratch.rows, end, LANES):
         store(scratch.words, at, splat(0))
@@ -182,7 +182,7 @@ def _lift_heavy(scratch: Scratch, end: int, min_count: int) -> int:
 
 
 @step
-def _fill_planes(scratch: Scratch, end: int, lift: int, table: Any) -> None:
+def _fill_planes(scratch: Scratch, end: int, lift: int, table: Table) -> None:
     """Deal the rows up to `end` into planes, each of whole words."""
     words, width, heavy, plane = scratch.words, 0, 0, 0
     while end > scratch.rows:
@@ -200,7 +200,7 @@ def _fill_planes(scratch: Scratch, end: int, lift: int, table: Any) -> None:
 
 
 @step
-def _write_matrix(words: Array, scratch: Scratch, table: Any) -> None:
+def _write_matrix(words: Array, scratch: Scratch, table: Table) -> None:
     matrix, columns, width = table.matrix, table.columns, table.width
     table.shifts = shifts = matrix + columns * width
     for word in range(0, width, LANES):

@@ -10,13 +10,13 @@ from bitmine.arrays import Array, aligned
 from bitmine.compiled import kernel
 from bitmine.compiled.lanes import LANES
 from bitmine.query.query import Query
-from bitmine.query.rows import Rows, recover_rows
+from bitmine.query.rows import Rows
 from bitmine.query.unpack import unpack_bits
 from bitmine.strategies.packed.breadth import NO_BREADTHS, breadths_of
+from bitmine.strategies.packed.forms import BITS, SHARED, Table
 from bitmine.strategies.packed.matrix import first_rows, matrix_of
 from bitmine.strategies.packed.merge import Part, merge, room_for
 from bitmine.strategies.packed.sparse import matrix_width
-from bitmine.strategies.packed.table import BITS, SHARED, TABLE
 
 _NO_WORDS = np.empty(0, np.int64)
 
@@ -30,9 +30,9 @@ class Root(NamedTuple):
     breadths: Array  # for a node bound on rows
 
 
-def root_of(query: Query) -> Root:
+def root_of(query: Query, groups: Array | None) -> Root:
     width = root_width(query)
-    return _as_bits(query, width) if width else _as_rows(query)
+    return _as_bits(query, width) if width else _as_rows(query, groups)
 
 
 def root_width(query: Query) -> int:
@@ -41,20 +41,20 @@ def root_width(query: Query) -> int:
     return matrix_width(baskets, columns, lines, lines / columns) if columns else 1
 
 
-def _as_rows(query: Query) -> Root:
-    rows, table = recover_rows(query), np.zeros(1, TABLE)
+def _as_rows(query: Query, groups: Array | None) -> Root:
+    rows, table = query.rows, Table.zeros()
     table[list(rows.table.dtype.names or ())] = rows.table
-    table["layout"] = SHARED
-    return Root(table, rows, query.items, _NO_WORDS, int(rows.table["longest"][0]), breadths_of(query, rows))
+    table["form"] = SHARED
+    breadths = NO_BREADTHS if groups is None else breadths_of(query, groups)
+    return Root(table, rows, query.items, _NO_WORDS, int(rows.table["longest"][0]), breadths)
 
 
 def _as_bits(query: Query, width: int) -> Root:
-    table, columns = np.zeros(1, TABLE), len(query.items)
+    table, columns = Table.zeros(), len(query.items)
     fields = table[0]
-    fields["layout"], fields["columns"], fields["owners"] = BITS, columns, columns
+    fields["form"], fields["columns"], fields["owners"] = BITS, columns, columns
     fields["width"], fields["shifts"] = width, columns * width
-    customers = query.store.details.customers if query.min_customers else None
-    merging = width > LANES and not customers  # which forgets whose baskets the rows are
+    merging = width > LANES and not query.min_customers  # which forgets whose baskets the rows are
     merged, scratch = room_for(_NO_WORDS, columns, width, len(query.store)) if merging else (0, 0)
     size = -(-(columns + 2) * width // LANES) * LANES
     words = aligned(size + merged, np.int64)
@@ -63,7 +63,7 @@ def _as_bits(query: Query, width: int) -> Root:
         _merge_all(words, table, np.arange(columns), query.min_count, aligned(scratch, np.int64))
         words = words[size:][: (columns + 2) * fields["width"]].copy()
         fields["shifts"], fields["matrix"] = fields["shifts"] - size, 0
-    cells = np.concatenate([query.items, customers.codes], dtype=np.int32) if customers else query.items
+    cells = np.concatenate([query.items, query.owners], dtype=np.int32)
     return Root(table, None, cells, words, columns, NO_BREADTHS)
 
 

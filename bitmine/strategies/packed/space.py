@@ -1,52 +1,63 @@
-"""The state of one thread's search: a stack of nodes over three arenas that grow and shrink with it."""
+"""The state of one thread's search, in parts, so that a step is given only what it may touch."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bitmine.arrays import Array
-from bitmine.compiled import record, step
+from bitmine.compiled import Record, step
 from bitmine.compiled.lanes import Lanes, load, splat
 from bitmine.query.rows import Tallies
-from bitmine.strategies.packed.table import SHARED
+from bitmine.strategies.packed.forms import SHARED, Table
 
-NODE = record(
-    "table",
-    "mask",  # the rows of a bit matrix that hold the chosen items
-    "count",
-    "length",  # of the chosen items
-    "spares",
-    "first",  # entries from `first` to `cursor` are excluded, and from `cursor` to `end` are candidates
-    "fresh",  # where the cursor began
-    "cursor",
-    "end",
-    "pivot",  # the length of the longest frequent extension known
-    "cells_top",
-    "words_top",
-    "born",  # the work done when the node was entered
-    "counted",  # and the intersections
-    "missing",  # the sum of the candidates' diffset sizes, if known
-    "branched",
-)
-RUN = record(
-    "depth",
-    "work",  # roughly processor cycles, but counted, so the same on every run
-    "tick",
-    "next_branch",
-    "last_branch",
-    "sets",
-    "members",
-    *(f"needs_{arena}" for arena in ("entries", "words", "cells", "scratch", "members")),
-    "nodes",
-    "intersections",
-    "checks",
-    "scored",
-)
+
+class Node(Record):
+    table: int
+    mask: int  # the rows of a bit matrix that hold the chosen items
+    count: int
+    length: int  # of the chosen items
+    spares: int
+    first: int  # entries from `first` to `cursor` are excluded, and from `cursor` to `end` are candidates
+    fresh: int  # where the cursor began
+    cursor: int
+    end: int
+    pivot: int  # the length of the longest frequent extension known
+    cells_top: int
+    words_top: int
+    born: int  # the work done when the node was entered
+    counted: int  # and the intersections
+    missing: int  # the sum of the candidates' diffset sizes, if known
+    branched: int
+
+
+class State(Record):
+    depth: int
+    work: int  # roughly processor cycles, but counted, so the same on every run
+    tick: int
+    next_branch: int
+    last_branch: int
+    needs_entries: int
+    needs_words: int
+    needs_cells: int
+    needs_scratch: int
+    nodes: int
+    intersections: int
+    checks: int
+    scored: int
+
+
+class Fill(Record):
+    sets: int
+    members: int
+    needs_members: int
+    quota: int  # of members: at this many the task must end
+
 
 # An entry is a column, its count with the chosen items, and whether the pivot holds it. It is one
 # number, so the smallest entry is the rarest candidate outside the pivot: the next to branch on.
 IN_PIVOT = 1 << 62
 COLUMN = (1 << 31) - 1
+STEP_COST, COLUMN_COST = 100, 8  # in cycles: of any step, and of each column that it counts
 MAX_SPARES = 8  # a frequent set's node stands for up to 2 ** MAX_SPARES sets
 LATTICE_COLUMNS = 16  # the counts of their subsets stay in the second cache
 
@@ -62,31 +73,56 @@ class Lattice(NamedTuple):
     rows: Array  # the tile's, each as its subset and its plane
 
 
-class Space(NamedTuple):
-    run: Array
+class Stack(NamedTuple):
+    """The path from the task's node to the present one."""
+
+    run: Array  # one State
     nodes: Array  # more than any itemset has items
-    tables: Array  # the root's, and then one for each depth
     entries: Array
+    chosen: Array
+    spares: Array  # items in all of a node's baskets, which a frequent set may hold or not
+    item_ticks: Array
+
+
+class Arena(NamedTuple):
+    """The baskets of the nodes on the stack."""
+
+    tables: Array  # the root's, and then one for each depth
     words: Array
     cells: Array
     scratch: Array  # for merging rows
     shared: Array  # the root's rows
-    breadths: Array
-    branches: Array  # the entries of the task's own node to branch on
-    tail_bounds: Array  # the bound of each tail, if tails are bounded
-    chosen: Array
-    spares: Array  # items in all of a node's baskets, which a frequent set may hold or not
-    lattice: Lattice
-    lineup: Array  # the items of the sets being written, in order
-    lineup_bits: Array  # and the bit that each has in a subset
-    tallies: Tallies
-    renumbered: Array  # for each column: -1 between steps
-    marks: Array  # for each column: a word of its rows
-    item_ticks: Array
+    breadths: Array  # and how many of a ranking's groups each spans
     customer_ticks: Array
-    members: Array  # the sets found, until Python takes them
+
+
+class Sieve(NamedTuple):
+    """For work on rows: a place for each column."""
+
+    tallies: Tallies
+    renumbered: Array  # -1 between steps
+    marks: Array  # a word of the column's rows
+
+
+class Output(NamedTuple):
+    """The sets found, until Python takes them."""
+
+    fill: Array
+    members: Array
     lengths: Array
     counts: Array
+    lineup: Array  # the items of the sets being written, in order
+    lineup_bits: Array  # and the bit that each has in a subset
+
+
+class Space(NamedTuple):
+    stack: Stack
+    arena: Arena
+    sieve: Sieve
+    lattice: Lattice
+    out: Output
+    branches: Array  # the entries of the task's own node to branch on
+    tail_bounds: Array  # the bound of each tail, if tails are bounded
 
 
 @step
@@ -106,15 +142,15 @@ def count_of(entry: int) -> int:
 
 
 @step
-def item_of(space: Space, items: int, entry: int) -> int:
+def item_of(arena: Arena, items: int, entry: int) -> int:
     """Given the `items` of the entry's table."""
-    return space.cells[items + (entry & COLUMN)]
+    return arena.cells[items + (entry & COLUMN)]
 
 
 @step
-def holders_of(space: Space, table: Any, column: int) -> tuple[Array, int, int]:
+def holders_of(arena: Arena, table: Table, column: int) -> tuple[Array, int, int]:
     """The array that a table of rows lies in, where in it the column's rows are listed, and how many they are."""
-    data, head = space.shared if table.layout == SHARED else space.cells, table.heads + column
+    data, head = arena.shared if table.form == SHARED else arena.cells, table.heads + column
     return data, table.holders + data[head], data[head + 1] - data[head]
 
 
@@ -127,14 +163,14 @@ class Absorber(NamedTuple):
 
 
 @step
-def absorber(space: Space, optional: bool, node: Any) -> Absorber:
+def absorber(stack: Stack, optional: bool, node: Node) -> Absorber:
     if optional:
-        return Absorber(space.spares, node.spares, len(space.spares) - 1)
-    return Absorber(space.chosen, node.length, len(space.chosen))
+        return Absorber(stack.spares, node.spares, len(stack.spares) - 1)
+    return Absorber(stack.chosen, node.length, len(stack.chosen))
 
 
 @step
-def set_absorbed(optional: bool, node: Any, length: int) -> None:
+def set_absorbed(optional: bool, node: Node, length: int) -> None:
     if optional:
         node.spares = length
     else:
@@ -142,9 +178,9 @@ def set_absorbed(optional: bool, node: Any, length: int) -> None:
 
 
 @step
-def is_new_customer(space: Space, owner: int) -> bool:
+def is_new_customer(stack: Stack, arena: Arena, owner: int) -> bool:
     """Whether this customer is met for the first time since the run's last tick. A blank never is."""
-    tick = space.run[0].tick
-    new = owner >= 0 and space.customer_ticks[owner + 1] != tick
-    space.customer_ticks[owner + 1] = tick
+    tick = stack.run[0].tick
+    new = owner >= 0 and arena.customer_ticks[owner + 1] != tick
+    arena.customer_ticks[owner + 1] = tick
     return new

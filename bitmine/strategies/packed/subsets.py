@@ -22,7 +22,7 @@ from bitmine.compiled.lanes import (
     store,
     store_some,
 )
-from bitmine.ranking.goal import CLOSED, MAXIMAL
+from bitmine.strategies.goal import CLOSED, MAXIMAL
 from bitmine.strategies.packed.space import Lattice
 from bitmine.strategies.packed.tiles import LACKING
 

@@ -12,21 +12,23 @@ from bitmine.batch import NO_SETS, Batch
 from bitmine.compiled import kernel
 from bitmine.compiled.sorting import sort
 from bitmine.query.query import NO_LIMIT, Query
+from bitmine.ranking.base import Ranking
+from bitmine.strategies.base import Stats
 from bitmine.strategies.fpstar import fpmax
-from bitmine.strategies.fpstar.trees import FRAME, HEADER, NODE, RUN, Forest, plant, rehash
+from bitmine.strategies.fpstar.trees import NODE, STATE, Forest, Frame, Header, plant, rehash
 from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch
 
 QUANTUM = 1 << 20  # nodes visited between looks at the clock and at Ctrl-C
 
 
 class FPStar(PaperSearch):
-    def __init__(self, query: Query) -> None:
-        super().__init__(query)
-        columns, longest = len(query.items), int(self.rows.table["longest"][0])
+    def __init__(self, query: Query, ranking: Ranking | None) -> None:
+        super().__init__(query, ranking)
+        columns, longest = len(query.items), int(query.rows.table["longest"][0])
         self._forest = forest = Forest(
-            run=np.zeros(1, RUN),
-            frames=np.zeros(longest + 2, FRAME),
-            headers=np.zeros(2 * columns, HEADER),
+            run=np.zeros(1, STATE),
+            frames=Frame.zeros(longest + 2),
+            headers=Header.zeros(2 * columns),
             nodes=np.zeros(1024, NODE),
             chain=np.zeros(1024, np.int32),
             buckets=np.zeros(1024, np.int32),
@@ -35,7 +37,6 @@ class FPStar(PaperSearch):
             items=query.items,
             row_of=np.zeros(columns, np.int64),
             head=np.empty(columns + 1, np.int32),
-            head_items=np.empty(columns + 1, np.int32),
             log=np.empty(1 << 12, np.int32),
         )
         forest.headers["column"][:columns] = np.arange(columns)[::-1]
@@ -47,6 +48,10 @@ class FPStar(PaperSearch):
 
     def mine_all(self) -> Iterator[Batch]:
         self.stats.tasks = len(self.query.items)
+        root, run = self._forest.frames[0], self._run
+        if self._planted:  # forget the sets of an earlier search
+            self._forest.headers["maximal_link"], run["nodes_used"] = 0, self._first_hashed
+            self._forest.buckets[:] = root["logged"] = run["logged"] = run["taken"] = 0
         return self._mine(len(self.query.items) - 1, 0, one_tail=False)
 
     def mine_tail(self, tail: int) -> Iterator[Batch]:
@@ -57,8 +62,8 @@ class FPStar(PaperSearch):
         """Build the first FP-tree, some baskets at a time."""
         if self._planted:
             return
-        cells = self.rows.part("cells", self.rows.table["size"][0])
-        starts = self.rows.part("starts", len(self.query.store) + 1)
+        cells = self.query.rows.part("cells", self.query.rows.table["size"][0])
+        starts = self.query.rows.part("starts", len(self.query.store) + 1)
         baskets = _by_prefix(cells, starts, len(self.query.items))
         lines = offsets_of(np.diff(starts)[baskets])
         cuts = np.unique([*lines.searchsorted(np.arange(0, lines[-1], QUANTUM // 4)), len(baskets)])
@@ -74,7 +79,7 @@ class FPStar(PaperSearch):
         yield from self._plant()
         run, root, status = self._run, self._forest.frames[0], fpmax.PAUSED
         root["next_row"], run["last_row"] = first_row, last_row
-        most = BOUNDED_BATCH if self.query.bound == "node" else NO_LIMIT
+        most = BOUNDED_BATCH if self.bounds_nodes else NO_LIMIT
         while status != fpmax.DONE:
             status = fpmax.advance(self._forest, self.goal, int(run["work"]) + QUANTUM, most, one_tail)
             if status == fpmax.FULL:
@@ -107,10 +112,10 @@ class FPStar(PaperSearch):
 
     def _take_found(self) -> Batch:
         run, stats = self._run, self.stats
-        stats.nodes, stats.intersections = int(run["nodes"]), int(run["intersections"])
-        stats.checks += int(run["checks"])
+        stats.add(Stats(int(run["nodes"]), int(run["intersections"]), int(run["checks"])))
         log, sets = self._forest.log[run["taken"] : run["logged"]], int(run["sets"])
-        run["taken"], run["sets"], run["checks"] = run["logged"], 0, 0
+        run["sets"] = run["nodes"] = run["intersections"] = run["checks"] = 0
+        run["taken"] = run["logged"]
         if not sets:
             return NO_SETS
         found = Batch(np.empty(len(log) - 2 * sets, np.int32), np.empty(sets, np.int32), np.empty(sets, np.int32))

@@ -7,12 +7,10 @@ new tasks. Work is counted, not timed, so the tasks and the order of their sets 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.batch import Batch, Stats
 
 # In units of work, roughly processor cycles. Budgets start small, so that all cores are soon busy.
 FIRST_BUDGET = 16_000_000
@@ -47,11 +45,5 @@ class Task:
         return pieces
 
 
-class Outcome(NamedTuple):
-    found: Batch
-    rest: list[Task]  # what is left to do, in the order that its sets follow these
-    stats: Stats
-
-
-def root_task(tails: Array) -> Task:
-    return Task(NO_ITEMS, NO_ITEMS, NO_ITEMS, tails, 1.0, FIRST_BUDGET)
+def root_task(tails: Array = NO_ITEMS, share: float = 1.0) -> Task:
+    return Task(NO_ITEMS, NO_ITEMS, NO_ITEMS, tails, share, FIRST_BUDGET)

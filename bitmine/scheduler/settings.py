@@ -1,0 +1,51 @@
+"""The checks on how a search is to be run. None of these options changes the complete answer."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Callable
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from bitmine.errors import OptionError, one_of, whole_number
+from bitmine.options import among
+from bitmine.options.mining import Searching, Switches
+from bitmine.query.query import Query
+from bitmine.ranking.base import Ranking
+from bitmine.strategies import STRATEGIES
+from bitmine.strategies.base import Strategy
+
+MAX_THREADS = 1024
+
+
+def strategy_for(target: str, options: Searching) -> Callable[[Query, Ranking | None], Strategy]:
+    """The strategy that was asked for, if it can serve the options."""
+    name, threads = options.get("strategy", "packed"), options.get("threads")
+    one_of("strategy", name, STRATEGIES)
+    _check_limits(options)
+    kind: type[Strategy] = resolve_name(STRATEGIES[name])
+    switches: Any = {switch: bool(value) for switch, value in among(Switches, options).items() if value is not None}
+    for switch in switches.keys() - kind.switches:
+        raise OptionError(f"`{switch}` is a switch of the genmax strategy, which {name} lacks")
+    beyond_it = {
+        f"{target} itemsets": target in ("closed", "frequent") and target not in kind.targets,
+        "several `threads`": (threads or 1) > 1 and not kind.portable,
+        "an `executor`": options.get("executor") is not None and not kind.portable,
+        "a `checkpoint`": options.get("checkpoint") is not None and not kind.portable,
+    }
+    for feature in filter(beyond_it.get, beyond_it):
+        raise OptionError(f"the {name} strategy can't serve {feature}: use the default, packed")
+    return partial(kind, **switches)
+
+
+def _check_limits(options: Searching) -> None:
+    threads, timeout = options.get("threads"), options.get("timeout")
+    if threads is not None and whole_number("threads", threads) > MAX_THREADS:
+        raise OptionError(f"`threads` can be at most {MAX_THREADS}, not {threads}")
+    if options.get("max_results") is not None:
+        whole_number("max_results", options.get("max_results"))
+    if timeout is not None and not (isinstance(timeout, numbers.Real) and timeout > 0):
+        raise OptionError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
+    if threads is not None and options.get("executor") is not None:
+        raise OptionError("a cluster's workers have their own threads: give `threads` or `executor`, not both")
