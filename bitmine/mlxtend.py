@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from bitmine import mining
-from bitmine.analysis.splits import EITHER, SideLimits, Sides
+from bitmine.analysis.splits import EITHER, SideLimits, Splitter
 from bitmine.arrays import Array
 from bitmine.batch import Batch
 from bitmine.errors import BitmineError, DataError, OptionError, needs, one_of
@@ -18,6 +17,7 @@ from bitmine.readers.frames import as_frame
 from bitmine.readers.layouts import from_matrix
 from bitmine.results.itemsets import Itemsets
 from bitmine.results.measures import MEASURES, Tallies
+from bitmine.results.sides import Sides, need_room
 from bitmine.store.build import build
 from bitmine.store.store import Store
 from bitmine.writers.table import item_lists
@@ -26,6 +26,9 @@ with needs("pandas", "bitmine.mlxtend"):
     import pandas as pd
 
 __all__ = ["apriori", "association_rules", "fpgrowth", "fpmax"]
+
+_RULE_BYTES = 400  # in the frame, with its share of the frozensets
+_FEWER = "raise `min_threshold`, or mine with `max_len`"
 
 _METRICS: dict[str, Callable[[Tallies], Array]] = {}
 for _name, _measure in MEASURES.items():
@@ -93,20 +96,22 @@ def association_rules(
         raise _no_nulls()
     if not {"support", "itemsets"} <= set(df.columns) or not len(df):
         raise DataError("`df` must hold itemsets, in the columns 'support' and 'itemsets': lower `min_support`")
-    sets, labels = _as_batch(df["itemsets"].tolist())
-    supports = df["support"].to_numpy(float)
-    sides, total = Sides(sets, supports), num_itemsets or 1
+    sets, labels = _as_batch(df)
+    sides, supports, total = Sides(), sets.counts, num_itemsets or 1
+    splitter = Splitter(sets, SideLimits(np.full(len(labels), EITHER, np.int8)), _first_of_each(sides.add(sets)))
+    splitter.total()
 
     def tallies(rows: Array, left: Array, right: Array) -> Tallies:
         return Tallies(supports[rows] * total, sides.values[left] * total, sides.values[right] * total, total)
 
-    kept = [np.empty((3, 0), np.int64)]
-    for splits in sides.splits(SideLimits(np.full(len(labels), EITHER, np.int8)), _first_of_each(sides)):
+    kept, held = [np.empty((3, 0), np.int64)], 0
+    for splits in splitter.splits(sides):
         block = tallies(*splits)
         if not support_only and np.isnan(block.antecedent + block.consequent).any():
             raise MissingSupport("a side of a rule is not in `df`: set `support_only`, or use bitmine.rules")
         passing = np.flatnonzero(_METRICS[metric](block) >= min_threshold)
         kept.append(np.array([column[passing] for column in splits]))
+        need_room(_RULE_BYTES * (held := held + len(passing)), _FEWER)
     rows, left, right = np.concatenate(kept, axis=1)
     if not len(rows):
         return pd.DataFrame(columns=["antecedents", "consequents", *return_metrics])
@@ -117,11 +122,9 @@ def association_rules(
     else:
         final = tallies(rows, left, right)
         measures = {name: _METRICS[name](final) for name in return_metrics}
-    used, row_of = sides.compact(left, right)
-    frozen = _frozensets(sides.sets_of(used), labels)
-    return pd.DataFrame(
-        {"antecedents": frozen[row_of[left]], "consequents": frozen[row_of[right]], **measures}, copy=False
-    )
+    used, left, right = sides.used(left, right)
+    frozen = _frozensets(used, labels)
+    return pd.DataFrame({"antecedents": frozen[left], "consequents": frozen[right], **measures}, copy=False)
 
 
 def _mine(
@@ -168,18 +171,27 @@ def _no_nulls() -> OptionError:
     )
 
 
-def _as_batch(itemsets: list[Any]) -> tuple[Batch, Array]:
-    coder = Coder()
+def _as_batch(df: pd.DataFrame) -> tuple[Batch, Array]:
+    """The sets, with their supports as counts, and the labels of their members."""
+    coder, itemsets = Coder(), df["itemsets"].tolist()
+    for kind in set(map(type, itemsets)):
+        if issubclass(kind, str | bytes):
+            raise DataError(
+                "the itemsets of `df` are text, as after a trip through CSV, and would split into characters: "
+                "turn each back into a set of items, or mine them again"
+            )
+        if not issubclass(kind, Collection):
+            raise DataError(f"each of the itemsets of `df` must be a set of items, but one is a {kind.__name__}")
     lengths = np.fromiter(map(len, itemsets), np.int32, len(itemsets))
     keys = np.arange(len(itemsets)).repeat(lengths) << 32 | coder.codes(chain.from_iterable(itemsets))
     keys.sort()
-    return Batch(keys.astype(np.int32), lengths, lengths), np.fromiter(coder, object, len(coder))
+    return Batch(keys.astype(np.int32), lengths, df["support"].to_numpy(float)), np.fromiter(coder, object, len(coder))
 
 
-def _first_of_each(sides: Sides) -> Array:
+def _first_of_each(nodes: Array) -> Array:
     """An itemset that the frame repeats is split once."""
-    first = np.zeros(len(sides.node_of_row), bool)
-    first[np.unique(sides.node_of_row, return_index=True)[1]] = True
+    first = np.zeros(len(nodes), bool)
+    first[np.unique(nodes, return_index=True)[1]] = True
     return first
 
 

@@ -85,3 +85,13 @@ def test_errors_are_of_mlxtends_kinds_and_of_ours():
         with pytest.raises(kind) as caught:
             call()
         assert isinstance(caught.value, bitmine.BitmineError)
+
+
+@pytest.mark.parametrize("support_only", [False, True])
+def test_sets_that_were_saved_as_text_are_refused(tmp_path, support_only):
+    ours.fpgrowth(random_frame(0), use_colnames=True).to_csv(tmp_path / "sets.csv")
+    frame = pd.read_csv(tmp_path / "sets.csv")
+    with pytest.raises(bitmine.DataError, match="are text"):
+        ours.association_rules(frame, support_only=support_only)
+    with pytest.raises(bitmine.DataError, match="one is a float"):
+        ours.association_rules(frame.assign(itemsets=np.nan), support_only=support_only)

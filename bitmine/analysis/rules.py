@@ -2,107 +2,106 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+import numbers
+from typing import Any, Unpack
 
 import numpy as np
-from pyroaring import FrozenBitMap
 
-from bitmine.analysis.splits import EITHER, LEFT, RIGHT, SideLimits, Sides
+from bitmine.analysis.harvest import RULE_BYTES, Harvest, Wanted
+from bitmine.analysis.splits import EITHER, LEFT, RIGHT, SideLimits, Splitter
 from bitmine.arrays import Array
-from bitmine.batch import Batch
-from bitmine.errors import OptionError, whole_number
+from bitmine.compiled import steady_clock
+from bitmine.errors import OptionError, one_of, whole_number
+from bitmine.options import takes
+from bitmine.options.rules import RuleOptions
 from bitmine.query.query import NO_LIMIT
-from bitmine.query.resolve import every, fraction
+from bitmine.query.resolve import fraction
+from bitmine.results.counting import CountedSides, OutOfTime, heed
+from bitmine.results.improvement import Improvements
 from bitmine.results.itemsets import Itemsets
-from bitmine.results.measures import MEASURES, Tallies
-from bitmine.results.rules import Rules
-from bitmine.store.store import Store
+from bitmine.results.rules import ALL_MEASURES, Rules
+from bitmine.results.sides import need_room, out_of_memory
 
 
-def rules(
-    itemsets: Itemsets,
-    *,
-    min_confidence: float | str = 0.0,
-    min_lift: float = 0.0,
-    antecedent: Any = None,
-    consequent: Any = None,
-    antecedent_in: Any = None,
-    consequent_in: Any = None,
-    max_antecedent_len: int | None = None,
-    max_consequent_len: int | None = None,
-) -> Rules:
-    """The rules that split each itemset in two, by falling confidence, lift and count.
+@takes(RuleOptions)
+def rules(itemsets: Itemsets, **options: Unpack[RuleOptions]) -> Rules:
+    """The rules that split each itemset in two, best first: by `by`, and then by confidence, lift and count.
 
-    A side must hold all the items of `antecedent` (or `consequent`), and only items of `antecedent_in`
-    (or `consequent_in`).
+    An option that takes items takes their labels or their display names.
     """
     if not isinstance(itemsets, Itemsets):
         raise OptionError("rules come from itemsets: pass the result of frequent, closed, maximal or diverse")
-    least = {"confidence": fraction("min_confidence", min_confidence), "lift": fraction("min_lift", min_lift)}
-    if not 0 <= least["confidence"] <= 1 or not least["lift"] >= 0:
-        raise OptionError("`min_confidence` must be from 0 to 1 (or 100%), and `min_lift` at least 0")
-    store = itemsets.store
-    required = every(store, antecedent), every(store, consequent)
-    longest = (_longest("max_antecedent_len", max_antecedent_len), _longest("max_consequent_len", max_consequent_len))
-    limits = SideLimits(_roles(store, required, (antecedent_in, consequent_in)), *longest)
-    sides, counts = Sides(itemsets.sets, itemsets.counts), itemsets.counts
-    kept = [np.empty((3, 0), np.int32)]
-    for rows, left, right in sides.splits(limits, _holding(itemsets.sets, required[0] + required[1])):
-        tallies = Tallies(counts[rows], _counts(store, sides, left), _counts(store, sides, right), len(store))
-        passing = np.logical_and.reduce([MEASURES[name](tallies) >= value for name, value in least.items()])
-        kept.append(np.array([left[passing], right[passing], tallies.both[passing]], np.int32))
-    return _sorted(itemsets, sides, *np.concatenate(kept, axis=1))
+    wanted, deadline = _wanted(options), _deadline(options["timeout"])
+    given = {name: value for name, value in options.items() if value is not None}
+    improvements = Improvements(itemsets.store, itemsets.sets)
+    try:
+        splitter = _splitter(itemsets, options)
+        if deadline == math.inf:
+            total = splitter.total()
+            need_room(RULE_BYTES * total if wanted.everything else 0)
+        sides = CountedSides(itemsets.store, itemsets.sets, deadline)
+        harvest = Harvest(sides, improvements, wanted, deadline)
+        complete = _gather(splitter, sides, harvest, itemsets.sets.counts) and itemsets.complete
+        return Rules(itemsets.store, itemsets, *harvest.result(), given, complete, improvements)
+    except MemoryError:
+        raise out_of_memory() from None
 
 
-def _longest(option: str, value: int | None) -> int:
-    return NO_LIMIT if value is None else whole_number(option, value)
+def _gather(splitter: Splitter, sides: CountedSides, harvest: Harvest, counts: Array) -> bool:
+    """Whether there was time for every split."""
+    try:
+        for rows, left, right in splitter.splits(sides):
+            heed(harvest.deadline)
+            harvest.add(left, right, counts[rows])
+    except OutOfTime:
+        return False
+    return True
 
 
-def _roles(store: Store, required: tuple[list[int], list[int]], allowed: tuple[Any, Any]) -> Array:
-    roles = np.full(len(store.items), EITHER, np.int8)
-    for side, must, may in zip((LEFT, RIGHT), required, allowed, strict=True):
+def _wanted(options: RuleOptions) -> Wanted:
+    least = {
+        "confidence": _between("min_confidence", options["min_confidence"], 0, 1),
+        "lift": _between("min_lift", options["min_lift"], 0, math.inf),
+    }
+    least = {name: value for name, value in least.items() if value}
+    if options["min_improvement"] is not None:
+        least["improvement"] = _between("min_improvement", options["min_improvement"], -1, 1)
+    highest, k = options["max_p_value"], options["k"]
+    max_p_value = None if highest is None else fraction("max_p_value", highest)
+    if max_p_value is not None and not 0 < max_p_value <= 1:
+        raise OptionError(f"`max_p_value` must be above 0 and at most 1, not {highest}")
+    one_of("measure", options["by"], ("count", *ALL_MEASURES))
+    return Wanted(least, max_p_value, options["by"], None if k is None else whole_number("k", k))
+
+
+def _between(option: str, value: Any, lowest: float, highest: float) -> float:
+    if not lowest <= (number := fraction(option, value)) <= highest:
+        span = f"at least {lowest}" if highest == math.inf else f"from {lowest} to {highest} (or {highest:.0%})"
+        raise OptionError(f"`{option}` must be {span}, not {value}")
+    return number
+
+
+def _deadline(timeout: float | None) -> float:
+    if timeout is not None and not (isinstance(timeout, numbers.Real) and timeout > 0):
+        raise OptionError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
+    return math.inf if timeout is None else steady_clock() + timeout
+
+
+def _splitter(itemsets: Itemsets, options: Any) -> Splitter:
+    naming, sets = itemsets.naming, itemsets.sets
+    roles, required, longest = np.full(len(itemsets.store.items), EITHER, np.int8), [], []
+    for side, name in (LEFT, "antecedent"), (RIGHT, "consequent"):
+        must, may, most = naming.every(options[name]), options[f"{name}_in"], options[f"max_{name}_len"]
         roles[must] &= side
         if may is not None:
             barred = np.ones(len(roles), bool)
-            barred[store.positions(may)] = False
+            barred[naming.positions(may)] = False
             roles[barred] &= ~side
-    return roles
-
-
-def _holding(sets: Batch, items: list[int]) -> Array | None:
-    if not items or not len(sets):
-        return None
-    return np.add.reduceat(np.isin(sets.members, items), sets.offsets[:-1], dtype=np.int64) == len(set(items))
-
-
-def _counts(store: Store, sides: Sides, nodes: Array) -> Array:
-    """A side that is not among the itemsets is counted in the store, once."""
-    unknown = np.unique(nodes[np.isnan(sides.values[nodes])])
-    if len(unknown):
-        sets = list(sides.sets_of(unknown).sets())
-        order = sorted(range(len(sets)), key=sets.__getitem__)
-        sides.values[unknown[order]] = _count_in_order(store, [sets[at] for at in order])
-    return sides.values[nodes].astype(np.int64)
-
-
-def _count_in_order(store: Store, sets: list[list[int]]) -> list[int]:
-    """Neighbours in sorted order begin alike, so the tidsets of a set's prefixes mostly serve the next."""
-    items = sorted(set().union(*sets))
-    tidset_of = dict(zip(items, store.tidsets.at(items), strict=True))
-    prefix: list[int] = []
-    tidsets: list[FrozenBitMap] = []
-    counts = []
-    for *head, last in sets:
-        while prefix != head[: len(prefix)]:
-            del prefix[-1], tidsets[-1]
-        for item in head[len(prefix) :]:
-            prefix.append(item)
-            tidsets.append(tidsets[-1] & tidset_of[item] if tidsets else tidset_of[item])
-        counts.append(tidsets[-1].intersection_cardinality(tidset_of[last]) if head else len(tidset_of[last]))
-    return counts
-
-
-def _sorted(itemsets: Itemsets, sides: Sides, left: Array, right: Array, counts: Array) -> Rules:
-    used, row_of = sides.compact(left, right)
-    found = Rules(itemsets.store, itemsets, sides.sets_of(used), row_of[left], row_of[right], counts)
-    return found[np.lexsort((-counts, -found.measure("lift"), -found.measure("confidence")))]
+        required += must
+        longest.append(NO_LIMIT if most is None else whole_number(f"max_{name}_len", most))
+    usable = sets.counts > 0  # a set that was mined elsewhere may be in no basket here
+    if required and len(sets):
+        held = np.add.reduceat(np.isin(sets.members, required), sets.offsets[:-1], dtype=np.int64)
+        usable &= held == len(set(required))
+    return Splitter(sets, SideLimits(roles, *longest), usable)

@@ -1,23 +1,22 @@
-"""Split itemsets in two, and give each distinct side a number: its node in a trie."""
+"""Split itemsets in two in every way that the limits allow."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from bitmine.arrays import Array, grown, offsets_of
+from bitmine.arrays import Array
 from bitmine.batch import Batch
-from bitmine.compiled import GOLDEN, kernel, step
+from bitmine.compiled import kernel
 from bitmine.errors import TooManyResults
 from bitmine.query.query import NO_LIMIT
+from bitmine.results.sides import BLOCK, FEWER_SPLITS, Sides, Trie, child
 
 MAX_SPLITS = 100_000_000
-BLOCK = 1 << 16  # splits to a call of the kernel
 
 LEFT, RIGHT, EITHER = 1, 2, 3  # the sides that an item may take
 
@@ -35,68 +34,43 @@ class Splits(NamedTuple):
     right: Array
 
 
-class Trie(NamedTuple):
-    """Node 0 is the empty set. Any other is its parent with one larger item."""
+class Group(NamedTuple):
+    """Sets that split alike."""
 
-    size: Array
-    parents: Array
-    items: Array
-    slots: Array  # an open hash table of the nodes, twice as many as there is room for
+    rows: Array
+    members: Array
+    free: int  # the items that may take either side
+    sizes: range  # how many of those may go right
 
 
-class Sides:
-    """The sets met so far, each with a value: its count or support, or NaN while that is unknown."""
+class Splitter:
+    def __init__(self, sets: Batch, limits: SideLimits, wanted: Array) -> None:
+        """`wanted` is a mask of the sets."""
+        self._sets, self._limits, self._wanted = sets, limits, wanted
+        self._groups: Iterable[Group] = self._find_groups()  # one by one, unless their total is asked for
 
-    def __init__(self, sets: Batch, values: Array) -> None:
-        self._sets = sets
-        self._trie = Trie(np.ones(1, np.int64), np.zeros(1, np.int32), np.zeros(1, np.int32), np.zeros(2, np.int32))
-        self.values = np.full(1, np.nan)
-        self.node_of_row = np.empty(len(sets), np.int32)
-        everything_left = np.full(int(sets.members.max(initial=0)) + 1, LEFT, np.int8)
-        for rows, members in sets.by_length():
-            for block in self._split(rows, members, everything_left, np.zeros((1, 0), bool)):
-                self.node_of_row[block.rows] = block.left
-        self.values[self.node_of_row] = values
-
-    def splits(self, limits: SideLimits, wanted: Array | None = None) -> Iterator[Splits]:
-        """Every split of the `wanted` sets that the limits allow, in blocks."""
-        groups = list(self._groups(limits, wanted))
-        total = sum(len(rows) * math.comb(free, size) for rows, _, free, sizes in groups for size in sizes)
+    def total(self) -> int:
+        """How many splits there are. Too many to go through are refused."""
+        self._groups = list(self._groups)
+        total = sum(len(rows) * math.comb(free, size) for rows, _, free, sizes in self._groups for size in sizes)
         if total > MAX_SPLITS:
             raise TooManyResults(
-                f"these itemsets split into over {MAX_SPLITS:,} rules, which is the limit: narrow them with "
-                "`max_consequent_len`, `max_antecedent_len`, `antecedent` or `consequent`, or mine with `max_len`"
+                f"these itemsets split into over {MAX_SPLITS:,} rules, which is the limit: "
+                f"narrow them with {FEWER_SPLITS}"
             )
-        for rows, members, free, sizes in groups:
+        return total
+
+    def splits(self, sides: Sides) -> Iterator[Splits]:
+        """In blocks, as nodes of `sides`. No block relies on the nodes of an earlier one."""
+        for rows, members, free, sizes in self._groups:
             for to_right in _choices(free, sizes):
-                yield from self._split(rows, members, limits.roles, to_right)
+                yield from _split(sides, rows, members, self._limits.roles, to_right)
 
-    def compact(self, left: Array, right: Array) -> tuple[Array, Array]:
-        """The nodes that are used, and each node's place among them."""
-        used = np.zeros(len(self.values), bool)
-        used[left] = used[right] = True
-        return np.flatnonzero(used), np.cumsum(used, dtype=np.int32) - 1
-
-    def sets_of(self, nodes: Array) -> Batch:
-        """The items of `nodes`, with their values as counts."""
-        lengths, above, levels = np.zeros(len(nodes), np.int32), nodes, []
-        rows = np.arange(len(nodes))
-        while len(rows):
-            levels.append((rows, self._trie.items[above]))
-            lengths[rows] += 1
-            above = self._trie.parents[above]
-            rows, above = rows[above > 0], above[above > 0]
-        offsets = offsets_of(lengths)
-        members = np.empty(offsets[-1], np.int32)
-        for depth, (rows, items) in enumerate(levels):
-            members[offsets[rows + 1] - 1 - depth] = items
-        return Batch(members, lengths, self.values[nodes])
-
-    def _groups(self, limits: SideLimits, wanted: Array | None) -> Iterator[tuple[Array, Array, int, range]]:
-        """Sets that split alike: their rows, members, free items, and how many of those may go right."""
+    def _find_groups(self) -> Iterator[Group]:
+        limits = self._limits
         for rows, members in self._sets.by_length():
             length, roles = members.shape[1], limits.roles[members]
-            usable = roles.all(axis=1) & (True if wanted is None else wanted[rows])
+            usable = roles.all(axis=1) & self._wanted[rows]
             kinds = (roles == EITHER).sum(axis=1) * (length + 1) + (roles == RIGHT).sum(axis=1)
             for kind in np.unique(kinds[usable]).tolist():
                 free, right = divmod(kind, length + 1)
@@ -104,65 +78,46 @@ class Sides:
                 most = min(length - 1, limits.longest_right, right + free) - right
                 alike = usable & (kinds == kind)
                 # Any 64 sizes are far past the limit, and the sum of thousands would be slow.
-                yield rows[alike], members[alike], free, range(fewest, min(most, fewest + 64) + 1)
+                yield Group(rows[alike], members[alike], free, range(fewest, min(most, fewest + 64) + 1))
 
-    def _split(self, rows: Array, members: Array, roles: Array, to_right: Array) -> Iterator[Splits]:
-        choices, length = len(to_right), members.shape[1]
-        differs = np.ones((choices, to_right.shape[1] + 1), bool)
-        differs[1:, :-1] = to_right[1:] != to_right[:-1]
-        first_change, stride = differs.argmax(axis=1), max(1, BLOCK // choices)
-        for at in range(0, len(rows), stride):
-            some = members[at : at + stride].astype(np.int32)
-            self._make_room(len(some) * int(choices * length - first_change.sum()))
-            sides = np.empty((2, len(some) * choices), np.int32)
-            _walk(self._trie, some, roles, to_right, first_change, np.zeros((3, length + 1), np.int64), sides)
-            yield Splits(rows[at : at + stride].repeat(choices), *sides)
 
-    def _make_room(self, more: int) -> None:
-        size, parents, items, _ = self._trie
-        if size[0] + more > len(parents):
-            parents, items = grown(parents, size[0] + more), grown(items, size[0] + more)
-            self._trie = Trie(size, parents, items, np.zeros(1 << (2 * len(parents)).bit_length(), np.int32))
-            self.values = np.concatenate([self.values, np.full(len(parents) - len(self.values), np.nan)])
-            _rehash(self._trie)
+def _split(sides: Sides, rows: Array, members: Array, roles: Array, to_right: Array) -> Iterator[Splits]:
+    choices, length = len(to_right), members.shape[1]
+    differs = np.ones((choices, to_right.shape[1] + 1), bool)
+    differs[1:, :-1] = to_right[1:] != to_right[:-1]
+    first_change, stride = differs.argmax(axis=1), max(1, BLOCK // choices)
+    for at in range(0, len(rows), stride):
+        some = members[at : at + stride].astype(np.int32)
+        sides.make_room(len(some) * int(choices * length - first_change.sum()))
+        nodes = np.empty((2, len(some) * choices), np.int32)
+        _walk(sides.trie, some, roles, to_right, first_change, np.zeros((3, length + 1), np.int64), nodes)
+        yield Splits(rows[at : at + stride].repeat(choices), *nodes)
 
 
 def _choices(free: int, sizes: range) -> Iterator[Array]:
     """Blocks of rows that say which free items go right."""
     for size in sizes:
-        subsets = combinations(range(free), size)
-        while some := list(islice(subsets, max(1, BLOCK // max(free // 16, 1)))):
-            to_right = np.zeros((len(some), free), bool)
-            to_right[np.arange(len(some)).repeat(size), np.fromiter(chain.from_iterable(some), np.intp)] = True
+        picks, total, stride = np.arange(size), math.comb(free, size), max(1, BLOCK // max(free // 16, 1))
+        for done in range(0, total, stride):
+            to_right = np.zeros((min(stride, total - done), free), bool)
+            _choose(picks, to_right)
             yield to_right
 
 
-@step
-def _slot(trie: Trie, parent: int, item: int) -> int:
-    """Where the child is, or where it would go."""
-    last = len(trie.slots) - 1
-    slot = ((parent << 31 | item) * GOLDEN >> 32) & last
-    while True:
-        node = trie.slots[slot]
-        if node == 0 or (trie.parents[node] == parent and trie.items[node] == item):
-            return slot
-        slot = (slot + 1) & last
-
-
 @kernel
-def _rehash(trie: Trie) -> None:
-    for node in range(1, trie.size[0]):
-        trie.slots[_slot(trie, trie.parents[node], trie.items[node])] = node
-
-
-@step
-def _child(trie: Trie, parent: int, item: int) -> int:
-    slot = _slot(trie, parent, item)
-    if not trie.slots[slot]:
-        trie.slots[slot] = node = trie.size[0]
-        trie.parents[node], trie.items[node] = parent, item
-        trie.size[0] += 1
-    return trie.slots[slot]
+def _choose(picks: Array, chosen: Array) -> None:
+    """Mark a combination in each row, in lexical order from `picks`, which are left at the next one."""
+    size, spare = len(picks), chosen.shape[1] - len(picks)
+    for row in range(len(chosen)):
+        for at in range(size):
+            chosen[row, picks[at]] = True
+        last = size - 1
+        while last >= 0 and picks[last] == spare + last:
+            last -= 1
+        if last >= 0:
+            picks[last] += 1
+            for at in range(last + 1, size):
+                picks[at] = picks[at - 1] + 1
 
 
 @kernel
@@ -183,7 +138,7 @@ def _walk(
                 if roles[item] == EITHER:
                     side, trail[2, free] = to_right[choice, free], at
                     free += 1
-                trail[side, at + 1] = _child(trie, trail[side, at], item)
+                trail[side, at + 1] = child(trie, trail[side, at], item)
                 trail[1 - side, at + 1] = trail[1 - side, at]
             sides[0, row * len(to_right) + choice] = trail[0, length]
             sides[1, row * len(to_right) + choice] = trail[1, length]

@@ -12,6 +12,7 @@ from functools import partial
 
 import bitmine
 from bitmine import files
+from bitmine.batch import NO_SETS
 from bitmine.cli.inputs import Options, check_outputs, load, read_store, take
 from bitmine.cli.parser import as_flags
 from bitmine.cli.printer import Printer, default_format, destination
@@ -75,17 +76,24 @@ def _diverse(options: Options) -> bool:
 
 
 def _rules(options: Options) -> bool:
-    printer, filters = Printer(options), take(options, ["target", *declared(RuleOptions)])
-    target = filters.pop("target", "frequent")
+    target = options.pop("target", "frequent")
     one_of("target", target, ("frequent", "closed", "maximal", "diverse"))
+    of_sets = {"k"} if target == "diverse" and "by" not in options else set()
+    filters = take(options, declared(RuleOptions).keys() - of_sets)
+    printer = Printer(options, max(filters["k"], 1)) if "k" in filters else Printer(options)
     for name in (
         (declared(Diverse).keys() - {"unplaced", *declared(Mining)}) & options.keys() if target != "diverse" else ()
     ):
         raise OptionError(f"`{name}` belongs to a top k: add `target` diverse")
     store, tree = load(options, scored=target == "diverse", explained=printer.explained)
+    bitmine.rules(bitmine.Itemsets(store, NO_SETS, {}, tree=tree), **filters)  # a bad filter need not wait for mining
     unplaced = take(options, ["unplaced"])
     top_k = {"tree": tree, **unplaced} if target == "diverse" else {}
+    if timeout := filters.get("timeout"):  # sets that left no time to split them would give nothing
+        options["timeout"] = 0.8 * timeout
     itemsets = getattr(bitmine, target)(store, **top_k, **options)
+    if timeout:
+        filters["timeout"] = max(timeout - itemsets.stats.seconds, 0.1 * timeout)
     found = bitmine.rules(replace(itemsets, tree=tree, hint=None), **filters)
     printer.write([found], found[:0])
     return _ended(found.complete)

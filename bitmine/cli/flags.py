@@ -20,7 +20,7 @@ BUILD: Flags = {
 }
 OUTPUT: Flags = {
     "output": Option("default: standard output", "FILE"),
-    "format": Option("table, csv, jsonl, parquet or fimi (default: by extension, or table, csv in a pipe)", "NAME"),
+    "format": Option("table, csv, jsonl, parquet, xlsx, fimi (default: by extension, or table, csv in a pipe)", "NAME"),
     "rows": Option("how many rows a table shows (default: 20, or k)", "N"),
     "explain": Option("add paths, shares, lift, customers and baskets (table or jsonl)", SWITCH),
 }

@@ -14,3 +14,8 @@ class RuleOptions(TypedDict, total=False):
     consequent_in: Annotated[Any, Option("the only items that the consequent may hold", "ITEM...")]
     max_antecedent_len: Annotated[int | None, Option("the most items in the antecedent", "N")]
     max_consequent_len: Annotated[int | None, Option("the most items in the consequent", "N")]
+    min_improvement: Annotated[float | str | None, Option("the least confidence gained over any simpler rule", "SHARE")]
+    max_p_value: Annotated[float | str | None, Option("the highest p-value of Fisher's exact test", "SHARE")]
+    k: Annotated[int | None, Option("only the best k rules (in a shell, with target diverse and no by: k sets)", "N")]
+    by: Annotated[str, Option("what to rank by: count, or a measure such as lift or p_value", "MEASURE", "confidence")]
+    timeout: Annotated[float | None, Option("stop after this many seconds, with what was found", "SECONDS")]

@@ -52,6 +52,16 @@ def _lift(t: Tallies) -> Array:
     return _confidence(t) / (t.consequent / t.total)
 
 
+def most_improvement(t: Tallies) -> Array:
+    """The gain over the empty antecedent, which no rule's improvement exceeds."""
+    return _excess(t) / (t.antecedent * t.total)
+
+
+def ranking(t: Tallies, *first: Array) -> Array:
+    """The order by falling `first`, confidence, lift and count. Ties keep their order."""
+    return np.lexsort([-key for key in (t.both, _lift(t), _confidence(t), *first)])
+
+
 MEASURES: dict[str, Callable[[Tallies], Array]] = {
     "antecedent_support": lambda t: t.antecedent / t.total,
     "consequent_support": lambda t: t.consequent / t.total,

@@ -23,6 +23,7 @@ FORMATS = {
     "csv": Format("text", (".txt", "")),
     "jsonl": Format("text", (".ndjson",)),
     "parquet": Format("arrow", binary=True),
+    "xlsx": Format("workbook", binary=True),
     "fimi": Format("text", (".dat",)),
 }
 

@@ -32,6 +32,7 @@ Columns = dict[str, Lists | Array]  # an array with empty cells is masked
 
 class Table(ABC):
     store: Store
+    complete: bool
     noun: str
 
     @abstractmethod
