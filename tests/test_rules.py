@@ -270,6 +270,7 @@ def test_a_timeout_in_a_shell(cli, write, target):
     path = write(" ".join(map(str, range(22))), "a.dat")
     finished = cli("rules", path, "--min-count", 1, "--target", target, "--timeout", 0.2, "--format", "table")
     assert (finished.status, "stopped at a limit" in finished.err) == (3, True)
+    assert "\n0 rules" not in finished.out
 
 
 def test_k_in_a_shell(cli, shop, shop_tree):

@@ -51,8 +51,8 @@ def rules(itemsets: Itemsets, **options: Unpack[RuleOptions]) -> Rules:
 def _gather(splitter: Splitter, sides: CountedSides, harvest: Harvest, counts: Array) -> bool:
     """Whether there was time for every split."""
     try:
-        for rows, left, right in splitter.splits(sides):
-            heed(harvest.deadline)
+        for block, (rows, left, right) in enumerate(splitter.splits(sides)):
+            heed(harvest.deadline if block else math.inf)  # so that even a short limit gives some rules
             harvest.add(left, right, counts[rows])
     except OutOfTime:
         return False

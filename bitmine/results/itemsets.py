@@ -16,6 +16,7 @@ from bitmine.labels import Label, match_key
 from bitmine.query.naming import Naming
 from bitmine.results.base import Result
 from bitmine.store.store import Store
+from bitmine.strategies.base import Stats
 from bitmine.writers.table import Columns, Lists
 
 # What a screen shows of the figures, in its order.
@@ -23,7 +24,6 @@ _SHOWN = (
     *("score", "expected", "lift", "surprise", "other_count", "other_support", "strength"),
     *("significant", "customers", "value"),
 )
-from bitmine.strategies.base import Stats
 
 
 @dataclass(frozen=True, slots=True)
