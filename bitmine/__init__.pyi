@@ -5,6 +5,8 @@ from .analysis.rules import rules as rules
 from .analysis.summary import Summary as Summary
 from .analysis.summary import info as info
 from .categories.tree import CategoryTree as CategoryTree
+from .discovery import contrast as contrast
+from .discovery import top as top
 from .errors import BitmineError as BitmineError
 from .errors import DataError as DataError
 from .errors import OptionError as OptionError

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
+from bitmine.arrays import Array
 from bitmine.batch import NO_SETS, Batch
-from bitmine.categories.tree import CategoryTree
-from bitmine.errors import whole_number
+from bitmine.errors import OptionError, whole_number
 from bitmine.options import takes
-from bitmine.options.mining import Diverse, Indexing, Mining, Searching
+from bitmine.options.mining import Discovering, Diverse, Indexing, Mining, Searching
+from bitmine.query.census import Census
 from bitmine.query.query import Query
-from bitmine.query.resolve import Placement, make_query
+from bitmine.query.resolve import Placement, fraction, make_query
 from bitmine.ranking.diverse import ByDiversity
+from bitmine.ranking.diverserank import exact_scores
+from bitmine.ranking.figures import measure
+from bitmine.ranking.surprise import MOST_ITEMS, cuts_of
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.scheduler.rounds import best_sets
 from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
 from bitmine.scheduler.sinks.every import Every, foreseen_bytes, too_many
-from bitmine.store.store import as_store
+from bitmine.store.store import Store, as_store
 from bitmine.strategies.base import Stats, Strategy
 from bitmine.terminal import log, plural
 
@@ -27,6 +32,7 @@ if TYPE_CHECKING:
     from bitmine.strategies.fpstar.index import FPStarTree
 
 MOST_BYTES = 10**13
+ALPHA = 0.05
 
 
 @takes(Mining)
@@ -64,10 +70,12 @@ def diverse(data: Any, tree: Any, **options: Unpack[Diverse]) -> Itemsets:
     """
     placement = Placement(as_tree(tree), options["unplaced"])
     strategy = plan_diverse(data, placement, options)
-    overlap = None if options["max_overlap"] is None else whole_number("max_overlap", options["max_overlap"], least=0)
-    best = best_sets(strategy, options, whole_number("k", options["k"]), overlap)
-    more = {"figures": {"score": best.scores}, "ceiling": best.ceiling}
-    return _itemsets(strategy.query, best.sets, options, best.complete, best.stats, placement.tree, **more)
+    found, ranking = (
+        ranked(strategy, options, placement, _why_empty(strategy.query)),
+        cast(ByDiversity, strategy.ranking),
+    )
+    scores = exact_scores(placement.ancestors, found.sets)[0]
+    return replace(found, figures={"score": scores, **figures_of(found.store, ranking.census, found.sets)})
 
 
 @takes(Indexing)
@@ -129,14 +137,36 @@ def plan(data: Any, target: str, options: Mining) -> Strategy:
 def plan_diverse(data: Any, placement: Placement, options: Diverse) -> Strategy:
     strategy = strategy_for("maximal", options)
     query = make_query(as_store(data, options.get("progress")), "maximal", options, options.get("order"), placement)
-    return strategy(query, ByDiversity(query, placement.ancestors, options["bound"]))
+    return strategy(query, ByDiversity(query, placement.ancestors, options["bound"], options.get("ties", "surprise")))
+
+
+def ranked(strategy: Strategy, options: Diverse | Discovering, placement: Placement | None, hint: str) -> Itemsets:
+    """The best sets under the strategy's ranking, as yet without figures. `hint` is for when there are none."""
+    overlap = None if options["max_overlap"] is None else whole_number("max_overlap", options["max_overlap"], least=0)
+    best = best_sets(strategy, cast(Searching, options), whole_number("k", options["k"]), overlap)
+    found = _itemsets(strategy.query, best.sets, options, best.complete, best.stats, lambda: hint)
+    return replace(found, ceiling=best.ceiling, tree=placement.tree if placement else None)
+
+
+def figures_of(store: Store, census: Census, sets: Batch, alpha: float = ALPHA) -> dict[str, Array]:
+    """Of sets that were chosen from among all those of `store`."""
+    values, cuts = getattr(store, "values", None), cuts_of(len(store.items), alpha, MOST_ITEMS)
+    return measure(census, sets, values).figures(sets.lengths, cuts, len(census.owners) > 0, values is not None)
+
+
+def significance(alpha: object) -> float:
+    if not 0 < (level := fraction("alpha", alpha)) <= 1:
+        raise OptionError(f"`alpha` must be above 0 and at most 1, not {alpha}")
+    return level
 
 
 def _collected(data: Any, target: str, options: Mining) -> Itemsets:
     strategy = plan(data, target, options)
     sink = Every(strategy.query, _is_limited(options))
     run = Run(strategy, options, sink).to_the_end()
-    return _itemsets(strategy.query, sink.held.batch(), options, run.complete, run.stats)
+    return _itemsets(
+        strategy.query, sink.held.batch(), options, run.complete, run.stats, lambda: _why_empty(strategy.query)
+    )
 
 
 def _is_limited(options: Searching) -> bool:
@@ -144,18 +174,12 @@ def _is_limited(options: Searching) -> bool:
 
 
 def _itemsets(
-    query: Query,
-    sets: Batch,
-    options: Searching,
-    complete: bool,
-    stats: Stats,
-    tree: CategoryTree | None = None,
-    **more: Any,
+    query: Query, sets: Batch, options: Mapping[str, object], complete: bool, stats: Stats, why_empty: Callable[[], str]
 ) -> Itemsets:
-    hint = _why_empty(query) if complete and not len(sets) else None
+    hint = why_empty() if complete and not len(sets) else None
     if hint:
         log.warning(hint)
-    return Itemsets(query.store, sets, _parameters(query, options), complete, stats, tree=tree, hint=hint, **more)
+    return Itemsets(query.store, sets, _parameters(query, options), complete, stats, hint=hint)
 
 
 def _parameters(query: Query, options: Mapping[str, object]) -> dict[str, Any]:

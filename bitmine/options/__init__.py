@@ -27,8 +27,10 @@ class Option(NamedTuple):
 
 
 @functools.cache
-def declared(group: type) -> dict[str, Option]:
-    return {name: hint.__metadata__[0] for name, hint in get_type_hints(group, include_extras=True).items()}
+def declared(group: type, **defaults: object) -> dict[str, Option]:
+    """`defaults` take the place of the group's own."""
+    options = {name: hint.__metadata__[0] for name, hint in get_type_hints(group, include_extras=True).items()}
+    return options | {name: options[name]._replace(default=default) for name, default in defaults.items()}
 
 
 def among(group: type, options: Mapping[str, Any]) -> Any:
@@ -36,26 +38,26 @@ def among(group: type, options: Mapping[str, Any]) -> Any:
     return {name: options[name] for name in declared(group) if name in options}
 
 
-def completed(group: type, given: Mapping[str, Any]) -> Any:
+def completed(group: type, given: Mapping[str, Any], **defaults: object) -> Any:
     """All of the group's options, with defaults for those that are missing."""
-    options = declared(group)
+    options = declared(group, **defaults)
     for name in given.keys() - options.keys():
         raise unknown("option", name, options)
     return {name: given.get(name, option.default) for name, option in options.items()}
 
 
-def takes(group: type) -> Callable[[Function], Function]:
+def takes(group: type, **defaults: object) -> Callable[[Function], Function]:
     """For a function that ends in `**options: Unpack[group]`. It gets them `completed`, and `help` shows them."""
 
     def decorate(function: Function) -> Function:
-        signature, options = inspect.signature(function), declared(group)
+        signature, options = inspect.signature(function), declared(group, **defaults)
         own = list(signature.parameters.values())[:-1]
         own_names = {parameter.name for parameter in own}
 
         @functools.wraps(function)
         def call(*arguments: Any, **given: Any) -> Any:
             named = {name: given.pop(name) for name in own_names & given.keys()}
-            return function(*arguments, **named, **completed(group, given))
+            return function(*arguments, **named, **completed(group, given, **defaults))
 
         keywords = (inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=o.default) for n, o in options.items())
         vars(call)["__signature__"] = signature.replace(parameters=[*own, *keywords])

@@ -53,6 +53,24 @@ class Best(TypedDict, total=False):
 
 class Diverse(Best, Placing, Selection, Searching, total=False):
     bound: Annotated[str, Option("what to prune by: node, tail or none", "BOUND", "node")]
+    ties: Annotated[str, Option("what orders sets of equal score: surprise or length", "WHAT", "surprise")]
+
+
+class Significance(TypedDict, total=False):
+    alpha: Annotated[float, Option("the chance of any false finding that is accepted", "X", 0.05)]
+
+
+class Discovering(Best, Significance, Selection, Running, total=False):
+    pass
+
+
+class Top(Discovering, Placing, total=False):
+    by: Annotated[str, Option("what to rank by: surprise or count", "WHAT", "surprise")]
+    min_score: Annotated[float | None, Option("with a tree, the least DiverseRank (default: 0.5)", "X")]
+
+
+TOP_LENGTHS = {"min_len": 2, "max_len": 5}
+CONTRAST_LENGTHS = {"min_len": 1, "max_len": 4}
 
 
 class Indexing(Ordering, Placing, Selection, total=False):

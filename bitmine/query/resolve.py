@@ -12,9 +12,10 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.categories.tree import CategoryTree
-from bitmine.errors import OptionError, a_few, one_of, whole_number
+from bitmine.errors import OptionError, one_of, whole_number
 from bitmine.labels import listed
 from bitmine.options.mining import Selection
+from bitmine.query.naming import Naming
 from bitmine.query.query import NO_LIMIT, TARGETS, Query
 from bitmine.store.store import Store
 
@@ -42,15 +43,16 @@ def make_query(
     """Given a `placement`, the frequent items must have categories, or be dropped or grouped."""
     one_of("target", target, TARGETS)
     min_count = threshold(len(store), options.get("min_support"), options.get("min_count"))
-    required, excluded = sorted(set(every(store, options.get("contains")))), store.positions(options.get("exclude"))
+    naming = Naming.of(store, placement.tree if placement else None)
+    required, excluded = sorted(set(naming.every(options.get("contains")))), naming.positions(options.get("exclude"))
     if both := set(required) & set(excluded):
-        raise OptionError(f"`contains` and `exclude` both name {a_few([store.items[at] for at in both])}")
+        raise OptionError(f"`contains` and `exclude` both name {naming.a_few(both)}")
     usable = store.counts >= min_count
     usable[excluded] = False
     if placement:
         placement.place(store, usable)
     items, counts = _frequent_items(store, usable, required, min_count)
-    by_rank = _rank(store, items, counts, order)[::-1]
+    by_rank = _rank(store, items, counts, None if order is None else naming.every(order))[::-1]
     columns = items[by_rank].astype(np.int32), counts[by_rank]
     limits = *_length_limits(options), _min_customers(store, options.get("min_customers"))
     return Query(store, target, min_count, *columns, tuple(required), *limits, order is not None)
@@ -102,11 +104,10 @@ def _frequent_items(store: Store, usable: Array, required: list[int], min_count:
     return items[frequent], counts[frequent]
 
 
-def _rank(store: Store, items: Array, counts: Array, order: Any) -> Array:
+def _rank(store: Store, items: Array, counts: Array, given: list[int] | None) -> Array:
     """By falling count and then by label, after the items whose order is given outright."""
-    if order is None:
+    if given is None:
         return (-counts).argsort(kind="stable")
-    given = every(store, order)
     places = np.full(len(store.items), len(given))
     places[given] = np.arange(len(given))
     return np.lexsort((-counts, places[items]))

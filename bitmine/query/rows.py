@@ -38,7 +38,7 @@ class Rows(NamedTuple):
     data: Array
     table: Array  # one RowTable
 
-    def part(self, name: str, size: int) -> Array:
+    def part(self, name: str, size: int | None) -> Array:
         return self.data[self.table[name][0] :][:size]
 
 

@@ -17,6 +17,8 @@ from bitmine.compiled import Record, step
 from bitmine.query.postings import Postings
 from bitmine.query.query import Query
 
+ROUNDING = 1e-6  # rankings compare to six decimals, so a bound must leave this much room
+
 
 class Key(Record):
     """What sets are ranked by, in order, short of their items."""
@@ -69,12 +71,16 @@ class Ranking(ABC):
         yield -np.inf
 
     def least_count(self, score: float) -> int:
-        """That a set needs to reach `score`."""
+        """That a set needs to reach `score`. Only for frequent sets: the threshold defines the others."""
         return 1
 
     def bound(self, offsets: Array, items: Array, chosen: Array) -> Array:
         """The highest score under each of some nodes. Each is a run of `items` that begins with its `chosen` ones."""
         return np.full(len(chosen), np.inf)
+
+    def bound_tails(self, query: Query) -> Iterator[Array]:
+        """If it `bounds_tails`: the highest score of a set with each column as its tail, some columns at a time."""
+        yield from ()
 
     def tail_bounds(self, query: Query, postings: Postings, first: int = 0) -> Array:
         """For each column of `postings`, which begin at `first`: the highest score of a set with that tail."""

@@ -61,6 +61,7 @@ class Itemsets(Result[Itemset]):
     ceiling: float | None = None  # of a stopped top k: the highest score that could still be missing
     tree: CategoryTree | None = None
     hint: str | None = None  # of an empty result: what would give something
+    inputs: frozenset[Identity] = frozenset()  # files that went into it, besides the store's and the tree's
 
     noun = "itemset"
 
@@ -76,7 +77,7 @@ class Itemsets(Result[Itemset]):
 
     @property
     def sources(self) -> frozenset[Identity]:
-        return self.store.sources if self.tree is None else self.store.sources | self.tree.sources
+        return self.inputs | self.store.sources | (frozenset() if self.tree is None else self.tree.sources)
 
     @property
     def counts(self) -> Array:

@@ -27,6 +27,7 @@ class Bar(NamedTuple):
     k: int
     keys: Array  # of up to k sets known to exist, worst first
     floor: float  # no lower score is wanted, however few sets there are
+    min_count: int  # that its score takes
     picks: Array  # sets to keep apart from. For each: the items it may share, its length, and its items
 
 
@@ -60,7 +61,8 @@ class Goal(NamedTuple):
         marks = np.zeros(len(query.store.items) if ranking else 0, np.int64)
         return Goal(np.array([(*limits, *ranked, 0, 0)], Limits.dtype), probe, hooks, Key.zeros(0), _NONE, marks)
 
-    def aimed_at(self, bar: Bar) -> Goal:
+    def aimed_at(self, bar: Bar, query: Query) -> Goal:
+        self.limits["min_count"] = max(query.min_count, bar.min_count)
         heap = Key.zeros(bar.k if bar.k <= LONGEST_BAR else 0)
         self.limits["kept"] = kept = min(len(bar.keys), len(heap))
         heap[:kept] = bar.keys[:kept]

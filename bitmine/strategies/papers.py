@@ -8,12 +8,15 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.batch import NO_SETS, Batch
 from bitmine.compiled import kernel
+from bitmine.query.census import Census, Desk, census_of, customers_of, lines_of, list_baskets
+from bitmine.query.extensions import Extensions, extend
 from bitmine.query.postings import Postings, joined, posting_pieces
 from bitmine.query.query import Query
 from bitmine.ranking.base import Ranking, by_falling_bound
@@ -64,7 +67,7 @@ class PaperSearch(Strategy):
 
     def run(self, task: Task, bar: Bar | None, stopped: Callable[[], bool]) -> Outcome:
         if bar is not None and bar is not self._bar:
-            self.goal, self._bar = self.goal.aimed_at(bar), bar
+            self.goal, self._bar = self.goal.aimed_at(bar, self.query), bar
         found = next(self._found, None)
         rest = [] if found is None else [root_task(share=1 - self.share_done)]
         found = self._select(found) if found else NO_SETS
@@ -89,30 +92,44 @@ class PaperSearch(Strategy):
         """The sets that pass the constraints, the data and the bar."""
         query = self.query
         keep = (found.lengths >= query.min_len) & (found.lengths <= query.max_len)
+        members = found.members.astype(np.int32)
+        if query.required:
+            keep &= np.add.reduceat(np.isin(members, query.required), found.offsets[:-1], dtype=int) == len(
+                query.required
+            )
         if self._bounded or query.min_customers:
-            keep[keep] = [self._holds(items, self._bounded) for items in found.take(keep).sets()]
+            self.stats.checks += int(keep.sum()) * self._bounded
+            _prove(*self._evidence, self.goal.limits, found.offsets, members, self._bounded, keep)
         if self.ranking:
             self.stats.scored += int(keep.sum())
-            _screen(self.goal, found.offsets, found.members.astype(np.int32), found.counts, keep)
+            _screen(self.goal, found.offsets, members, found.counts, keep)
         return found if keep.all() else found.take(keep)
 
-    def _holds(self, items: list[int], unproven: bool) -> bool:
-        query = self.query
-        baskets = query.store.tidset_at([*items, *query.required])
-        if query.min_customers and query.store.customers_in(baskets) < query.min_customers:
-            return False
-        if not unproven:
-            return True
-        self.stats.checks += 1
-        columns = query.column_of[items]
-        others = set(self._partners(columns.min())) - set(columns.tolist())
-        return all(baskets.intersection_cardinality(query.tidsets[other]) < query.min_count for other in others)
+    @cached_property
+    def _evidence(self) -> tuple[Extensions, Census, Desk]:
+        store = self.query.store
+        census = census_of(lines_of(store), store.counts, np.zeros(len(store), np.int8), self.query.owners)
+        return Extensions.of(self.query, census), census, Desk.at(census)
 
-    def _partners(self, column: int) -> list[int]:
-        """Every column that is frequent with this one, ranked before it or after."""
-        offsets, columns, _ = self.postings
-        later_ranked = offsets.searchsorted(np.flatnonzero(columns[: offsets[column]] == column), "right") - 1
-        return [*columns[offsets[column] : offsets[column + 1]].tolist(), *later_ranked.tolist()]
+
+@kernel
+def _prove(
+    more: Extensions,
+    census: Census,
+    desk: Desk,
+    limits: Array,
+    offsets: Array,
+    members: Array,
+    bounded: bool,
+    keep: Array,
+) -> None:
+    """Keep the sets that have enough customers and, if they were found under a bound, no frequent extension."""
+    for row in range(len(keep)):
+        items, enough = members[offsets[row] : offsets[row + 1]], limits[0].min_customers
+        if keep[row] and enough:
+            keep[row] = customers_of(census, desk, list_baskets(census, desk, items))[0] >= enough
+        if keep[row] and bounded:
+            keep[row] = not extend(more, census, desk, items, limits[0].min_count)
 
 
 @kernel

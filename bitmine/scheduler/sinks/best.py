@@ -18,7 +18,9 @@ class Best(Sink):
     def __init__(self, ranking: Ranking, k: int, floor: float = -np.inf, picks: Array | None = None) -> None:
         self._ranking, self._sets, self._keys = ranking, NO_SETS, Key.zeros(0)
         self._waiting: list[Batch] = []
-        self.bar = Bar(k, self._keys, floor, np.empty(0, np.int64) if picks is None else picks)
+        self.bar = Bar(
+            k, self._keys, floor, ranking.least_count(max(floor, 0)), np.empty(0, np.int64) if picks is None else picks
+        )
 
     def add(self, found: Batch) -> None:
         self._waiting.append(found)
@@ -45,4 +47,5 @@ class Best(Sink):
         if doubt:
             known["score"] -= doubt
             known["tie"] = known["length"] = known["count"] = 0
-        self.bar = self.bar._replace(keys=known)
+        min_count = self._ranking.least_count(known["score"][0]) if len(known) == k else self.bar.min_count
+        self.bar = self.bar._replace(keys=known, min_count=min_count)

@@ -192,6 +192,9 @@ def _narrow(stack: Stack, arena: Arena, goal: Goal, table: Table, child: Node) -
             if not probe.counts[child.length + at - before]:
                 entries[at], entries[child.cursor] = entries[child.cursor], entries[at]
                 child.cursor += 1
+        if goal.limits[0].target == FREQUENT:  # which need no excluded items, and count by themselves
+            child.first = child.cursor
+            return True
         if child.cursor == before:
             return True
         if child.cursor == child.end:

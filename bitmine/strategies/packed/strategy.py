@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from bitmine.arrays import offsets_of
-from bitmine.query.postings import posting_pieces
 from bitmine.query.query import TARGETS, Query
 from bitmine.ranking.base import Ranking, by_falling_bound
 from bitmine.strategies.base import Outcome, Strategy
@@ -39,13 +38,17 @@ class Packed(Strategy):
         return root_of(self.query, self._groups)
 
     def prepare(self) -> Iterator[None]:
-        if self.ranking and self.ranking.bounds_tails and not len(self._tail_bounds):
-            bounds, done = np.empty(len(self.query.items)), 0
-            for piece in posting_pieces(self.query, self.query.min_count, kept=False):
-                first, done = done, done + len(piece.offsets) - 1
-                bounds[first:done] = self.ranking.tail_bounds(self.query, piece, first)
+        if self.ranking and self.ranking.bounds_tails and not (len(self._tail_bounds) or self._skips_the_root):
+            pieces = [self._tail_bounds]
+            for piece in self.ranking.bound_tails(self.query):
+                pieces.append(piece)
                 yield
-            self._tail_bounds = bounds
+            self._tail_bounds = np.concatenate(pieces)
+
+    @property
+    def _skips_the_root(self) -> bool:
+        """Frequent sets don't take in the required items by themselves: so choose all but one, and branch on it."""
+        return self.query.target == "frequent" and bool(self.query.required)
 
     def first_tasks(self) -> list[Task]:
         query = self.query
@@ -53,9 +56,8 @@ class Packed(Strategy):
         if not len(columns):
             return []
         root = root_task(by_falling_bound(self._tail_bounds) if len(self._tail_bounds) else columns)
-        if query.target != "frequent" or not query.required:
+        if not self._skips_the_root:
             return [root]
-        # Frequent sets don't take in the required items by themselves: choose all but one, and branch on it.
         required = np.array(query.required, np.int32)
         others = np.setdiff1d(columns, query.column_of[required])
         columns = np.concatenate([query.column_of[required[:1]], others])

@@ -44,13 +44,13 @@ MOST_MEMBERS = 1 << 24
 class Worker:
     def __init__(self, query: Query, ranking: Ranking | None, root: Root, tail_bounds: Array) -> None:
         self.query, self.root, self.goal = query, root, Goal.of(query, ranking)
-        self.space = _new_space(query, root, tail_bounds, self.goal.probe.items)
+        self.space = _new_space(query, root, tail_bounds, self.goal.probe.items, 0 if ranking else MAX_SPARES)
         self.state, self.fill = self.space.stack.run[0], self.space.out.fill[0]
         self._bar: Bar | None = None
 
     def run(self, task: Task, bar: Bar | None, stopped: Callable[[], bool]) -> Outcome:
         if bar is not None and bar is not self._bar:  # or else the kernel's own is at least as high
-            self.goal, self._bar = self.goal.aimed_at(bar), bar
+            self.goal, self._bar = self.goal.aimed_at(bar, self.query), bar
         self._load(task)
         state, found, share = self.state, Pile(), task.share
         split_at = budget = task.budget_after(int(state["work"]))
@@ -165,14 +165,14 @@ class Worker:
         return Task(chosen, spares, columns, np.arange(excluded, last, dtype=np.int32), 0.0, 0)
 
 
-def _new_space(query: Query, root: Root, tail_bounds: Array, chosen: Array) -> Space:
+def _new_space(query: Query, root: Root, tail_bounds: Array, chosen: Array, spares: int) -> Space:
     columns, room = len(query.items), min(1 << 18, 4096 + 4 * int(query.counts.sum()))
     stack = Stack(
         run=State.zeros(),
         nodes=Node.zeros(root.longest + 2),
         entries=np.empty(4 * columns + 1024, np.int64),
         chosen=chosen,
-        spares=np.empty(MAX_SPARES + 1, np.int32),
+        spares=np.empty(spares + 1, np.int32),
         item_ticks=np.zeros(len(query.store.items), np.int64),
     )
     arena = Arena(

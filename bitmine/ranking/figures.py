@@ -1,0 +1,86 @@
+"""The figures that go with any ranked or evaluated set."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bitmine.arrays import Array
+from bitmine.batch import Batch
+from bitmine.compiled import kernel, step
+from bitmine.query.census import Census, customers_of, list_baskets
+from bitmine.ranking.surprise import MOST_ITEMS, Splitter, evidence, expected_count
+
+SETS_PER_CALL = 1 << 10  # between looks at Ctrl-C
+
+
+class Measured(NamedTuple):
+    """A column for each figure."""
+
+    counts: Array
+    customers: Array
+    expected: Array
+    surprise: Array
+    value: Array
+    splits: Array  # as `Splitter.best`
+
+    def figures(self, lengths: Array, cuts: Array, customers: bool, values: bool) -> dict[str, Array]:
+        """`cuts` are what is significant at each length."""
+        significant = self.surprise > cuts[np.minimum(lengths, MOST_ITEMS)]
+        return {
+            "surprise": self.surprise,
+            "lift": self.counts / np.where(self.counts, self.expected, 1),
+            "significant": np.ma.masked_array(significant, lengths > MOST_ITEMS),
+            "expected": self.expected,
+            **({"customers": self.customers} if customers else {}),
+            **({"value": self.value} if values else {}),
+        }
+
+    def one_side(self, row: int, length: int) -> list[int]:
+        """The positions, among a set's items, of one side of the split that explains the most."""
+        side, first, second = self.splits[row].tolist()
+        return sorted({first, second}) if length > MOST_ITEMS else [at for at in range(length) if side >> at & 1]
+
+
+def measure(census: Census, sets: Batch, values: Array | None = None) -> Measured:
+    """`values` are those of the store's lines."""
+    size, splitter, members = len(sets), Splitter.of(census), sets.members.astype(np.int32)
+    columns = [*np.zeros((2, size), np.int64), *np.zeros((3, size)), np.zeros((size, 3), np.int64)]
+    out = Measured(*columns)
+    values = np.empty(0) if values is None else values
+    for first in range(0, size, SETS_PER_CALL):
+        _measure(splitter, sets.offsets, members, values, out, first, min(first + SETS_PER_CALL, size))
+    return out
+
+
+@kernel
+def _measure(
+    splitter: Splitter, offsets: Array, members: Array, values: Array, out: Measured, first: int, last: int
+) -> None:
+    census = splitter.census
+    for row in range(first, last):
+        items = members[offsets[row] : offsets[row + 1]]
+        out.counts[row] = buyers = count = list_baskets(census, splitter.desk, items)
+        if len(census.owners):
+            out.customers[row], blanks = customers_of(census, splitter.desk, count)
+            buyers = out.customers[row] + blanks
+        for at in range(len(items) if len(values) else 0):
+            out.value[row] += _value_in(census, values, items[at], splitter.desk.places[:count])
+        out.expected[row] = expected_count(splitter, items, count, 0.0)
+        out.surprise[row] = buyers * evidence(count, out.expected[row])
+        for at in range(3):
+            out.splits[row, at] = splitter.best[at]
+
+
+@step
+def _value_in(census: Census, values: Array, item: int, places: Array) -> float:
+    """An item's lines keep the order of its baskets, so each is found by bisection."""
+    lines, value = census.places[census.heads[item] : census.heads[item + 1]], 0.0
+    for at in range(len(places)):
+        low, high = 0, len(lines) - 1
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if census.tids[lines[middle]] < census.tids[places[at]] else (low, middle)
+        value += values[census.heads[item] + low]
+    return value
