@@ -9,7 +9,7 @@ import numpy as np
 
 from bitmine.arrays import Array, offsets_of, spans
 from bitmine.errors import DataError, OptionError, one_of, whole_number
-from bitmine.mining import figures_of, ranked, significance
+from bitmine.mining import ranked, significance
 from bitmine.options import among, takes
 from bitmine.options.mining import CONTRAST_LENGTHS, TOP_LENGTHS, Discovering, Running, Selection, Top
 from bitmine.query.census import Census, census_by_size, census_of, lines_of
@@ -18,13 +18,13 @@ from bitmine.query.resolve import Placement, fraction, make_query
 from bitmine.ranking.bundles import BySurprise
 from bitmine.ranking.diverserank import exact_scores
 from bitmine.ranking.eligible import ByCount, Unthresholded
+from bitmine.ranking.figures import chosen_from, figures_of
 from bitmine.ranking.strength import ByStrength
 from bitmine.ranking.surprise import MOST_ITEMS, cuts_of
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.scheduler.settings import strategy_for
 from bitmine.store.store import Store, as_store
-from bitmine.terminal import log
 
 MIN_SCORE = 0.5
 
@@ -50,9 +50,7 @@ def top(data: Any, tree: Any = None, **options: Unpack[Top]) -> Itemsets:
     census, ancestors = census_by_size(query.store), placement.ancestors if placement else None
     ranking: Unthresholded = ByCount(query, ancestors, min_score or 0)
     if surprising:
-        ranking = BySurprise(
-            query, census, cuts_of(len(query.store.items), alpha, MOST_ITEMS), ancestors, min_score or 0
-        )
+        ranking = BySurprise(query, census, chosen_from(query.store, alpha), ancestors, min_score or 0)
         options["max_overlap"] = _max_overlap(query, options)
     found = ranked(strategy(ranking.query, ranking), options, placement, _why_no_top(query, options))
     scores = {} if ancestors is None else {"score": exact_scores(ancestors, found.sets)[0]}
@@ -134,6 +132,6 @@ def _why_no_top(query: Query, options: Top) -> str:
 
 def _finished(found: Itemsets, figures: dict[str, Array]) -> Itemsets:
     shortest, longest = (found.parameters[name] for name in ("min_len", "max_len"))
-    scope = f"among the sets of {shortest} to {longest} items"
-    log.info(f"ranked {scope}; `min_len` and `max_len` change that")
-    return replace(found, figures=figures, ceiling=None)
+    return replace(
+        found, figures=figures, ceiling=None, scope=f"ranked among the sets of {shortest} to {longest} items"
+    )

@@ -6,25 +6,22 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from bitmine.arrays import Array
 from bitmine.batch import NO_SETS, Batch
 from bitmine.errors import OptionError, whole_number
 from bitmine.options import takes
 from bitmine.options.mining import Discovering, Diverse, Indexing, Mining, Searching
-from bitmine.query.census import Census
 from bitmine.query.query import Query
 from bitmine.query.resolve import Placement, fraction, make_query
 from bitmine.ranking.diverse import ByDiversity
 from bitmine.ranking.diverserank import exact_scores
-from bitmine.ranking.figures import measure
-from bitmine.ranking.surprise import MOST_ITEMS, cuts_of
+from bitmine.ranking.figures import figures_of
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.scheduler.rounds import best_sets
 from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
 from bitmine.scheduler.sinks.every import Every, foreseen_bytes, too_many
-from bitmine.store.store import Store, as_store
+from bitmine.store.store import as_store
 from bitmine.strategies.base import Stats, Strategy
 from bitmine.terminal import log, plural
 
@@ -32,7 +29,6 @@ if TYPE_CHECKING:
     from bitmine.strategies.fpstar.index import FPStarTree
 
 MOST_BYTES = 10**13
-ALPHA = 0.05
 
 
 @takes(Mining)
@@ -146,12 +142,6 @@ def ranked(strategy: Strategy, options: Diverse | Discovering, placement: Placem
     best = best_sets(strategy, cast(Searching, options), whole_number("k", options["k"]), overlap)
     found = _itemsets(strategy.query, best.sets, options, best.complete, best.stats, lambda: hint)
     return replace(found, ceiling=best.ceiling, tree=placement.tree if placement else None)
-
-
-def figures_of(store: Store, census: Census, sets: Batch, alpha: float = ALPHA) -> dict[str, Array]:
-    """Of sets that were chosen from among all those of `store`."""
-    values, cuts = getattr(store, "values", None), cuts_of(len(store.items), alpha, MOST_ITEMS)
-    return measure(census, sets, values).figures(sets.lengths, cuts, len(census.owners) > 0, values is not None)
 
 
 def significance(alpha: object) -> float:

@@ -1,5 +1,6 @@
 """What many tests share: inputs, and results in a form to compare."""
 
+import functools
 import json
 import os
 import sys
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
+import bitmine
 from bitmine.strategies import tasks
 
 ROOT = Path(__file__).parents[1]
@@ -33,6 +35,16 @@ small_trees = st.fixed_dictionaries(
 
 def expected_cases():
     return [json.loads(line) for line in (DATA / "expected.jsonl").read_text().splitlines()] if DATA else []
+
+
+@functools.cache
+def public_store(name):
+    return bitmine.read(DATA / "fimi" / f"{name}.dat.gz")
+
+
+def by_length(*arguments, **options):
+    """`diverse` as the paper ranks."""
+    return bitmine.diverse(*arguments, ties="length", **options)
 
 
 def letters(text):

@@ -1,7 +1,13 @@
 """The oracle: the definitions, written out as directly as possible."""
 
+import math
+from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import cache, reduce
 from itertools import combinations
+from operator import and_
+
+import numpy as np
 
 
 def frequent(baskets, min_count):
@@ -50,13 +56,15 @@ def score(itemset, paths):
     )
 
 
-def top(found, paths, k, max_overlap=None):
-    """Rows of items, count and score."""
-    kept = []
-    for items in sorted(found, key=lambda items: (-score(items, paths), -len(items), -found[items], items)):
-        if len(kept) < k and (max_overlap is None or all(len({*items} & {*other}) <= max_overlap for other in kept)):
-            kept.append(items)
-    return [(items, found[items], float(score(items, paths))) for items in kept]
+def top(found, paths, k, max_overlap=None, shop=None):
+    """Rows of items, count and score. Ties go by surprise in the `shop`, if there is one."""
+
+    def key(items):
+        return -score(items, paths), -round(shop.surprise(items), 6) if shop else 0, -len(items), -found[items], items
+
+    return [
+        (items, found[items], float(score(items, paths))) for items in apart(sorted(found, key=key), k, max_overlap)
+    ]
 
 
 def constrained(miner, baskets, min_count, owners, min_len=1, max_len=99, contains=(), exclude=(), min_customers=0):
@@ -72,3 +80,101 @@ def constrained(miner, baskets, min_count, owners, min_len=1, max_len=99, contai
         and {*contains} <= {*items}
         and (not min_customers or customers(items) >= min_customers)
     }
+
+
+def apart(ranking, k, max_overlap):
+    kept = []
+    for items in ranking:
+        if len(kept) < k and (max_overlap is None or all(len({*items} & {*other}) <= max_overlap for other in kept)):
+            kept.append(items)
+    return kept
+
+
+class Shop:
+    """Surprise."""
+
+    def __init__(self, baskets, owners=None):
+        self.baskets, self.owners = list(map(set, baskets)), owners or [None] * len(baskets)
+        self.bands, self.holders = defaultdict(int), defaultdict(int)
+        for at, basket in enumerate(self.baskets):
+            self.bands[len(basket).bit_length()] |= 1 << at
+            for item in basket:
+                self.holders[item] |= 1 << at
+        self.size = len(self.holders)
+
+    def rows(self, items):
+        return reduce(and_, (self.holders[item] for item in items))
+
+    def meetings(self, one, other):
+        one, other = self.rows(one), self.rows(other)
+        return sum(
+            (one & band).bit_count() * (other & band).bit_count() / band.bit_count() for band in self.bands.values()
+        )
+
+    def expected(self, items):
+        sides = (side for size in range(1, len(items) if len(items) <= 8 else 3) for side in combinations(items, size))
+        return max((self.meetings(side, {*items} - {*side}) for side in sides), default=self.rows(items).bit_count())
+
+    def buyers(self, items):
+        """Customers, and baskets without one."""
+        rows = self.rows(items)
+        if not any(self.owners):
+            return 0, rows.bit_count()
+        owners = [owner for at, owner in enumerate(self.owners) if rows >> at & 1]
+        return len({*owners} - {None}), owners.count(None)
+
+    def surprise(self, items):
+        lift = self.rows(items).bit_count() / (self.expected(items) or 1)
+        return sum(self.buyers(items)) * (math.log(lift) - 1 + 1 / lift) if lift > 1 else 0
+
+    def top(self, paths, k, by="surprise", min_score=0.5, alpha=0.05, max_overlap=None, min_customers=0, **limits):
+        counts = selected(self.baskets, **{"min_len": 2, "max_len": 5, **limits})
+        counts = {
+            items: count
+            for items, count in counts.items()
+            if self.buyers(items)[0] >= min_customers and (not paths or float(score(items, paths)) >= min_score)
+        }
+        if by == "count":
+            return apart(sorted(counts, key=lambda items: (-counts[items], -len(items), items)), k, max_overlap)
+        cuts = {n: math.log(math.comb(self.size, n) * 2 ** (n - 1) / alpha) for n in set(map(len, counts))}
+        good = {items: surprise for items in counts if (surprise := self.surprise(items)) > cuts[len(items)]}
+        parts = ((part, items) for items in good for part in combinations(items, len(items) - 1))
+        whole = good.keys() - {part for part, items in parts if part in good and good[items] >= good[part] / 2}
+        ranking = sorted(whole, key=lambda items: (-round(good[items], 6), -len(items), -counts[items], items))
+        return apart(ranking, k, default_overlap(max_overlap, limits))
+
+
+def selected(baskets, min_count=1, min_len=1, max_len=4, contains=(), exclude=()):
+    contains = {contains} if isinstance(contains, int) else {*contains}
+    baskets = [sorted({*basket} - {*exclude}) for basket in baskets if contains <= {*basket}]
+    counts = Counter(
+        items for basket in baskets for n in range(min_len, max_len + 1) for items in combinations(basket, n)
+    )
+    return {items: count for items, count in counts.items() if count >= min_count and contains <= {*items}}
+
+
+def default_overlap(max_overlap, limits):
+    return max(1, np.size(limits.get("contains", ()))) if max_overlap is None else max_overlap
+
+
+def contrast(baskets, others, k, alpha=0.05, max_overlap=None, **limits):
+    """Rows of items, the other count, and strength."""
+
+    @cache
+    def measured(items):
+        n, m = len(baskets), len(others)
+        a, b = (sum({*items} <= {*basket} for basket in side) for side in (baskets, others))
+        cells = [(a, n, a + b), (b, m, a + b), (n - a, n, n + m - a - b), (m - b, m, n + m - a - b)]
+        return b, sum(seen * math.log(seen * (n + m) / (row * column)) for seen, row, column in cells if seen) * (
+            a * m > b * n
+        )
+
+    def qualifies(items):
+        parts = [measured(part)[1] for n in range(1, len(items)) for part in combinations(items, n)]
+        return measured(items)[1] > max(
+            [math.log(math.comb(len(set().union(*baskets, *others)), len(items)) / alpha), *parts]
+        )
+
+    counts = selected(baskets, **limits)
+    ranking = sorted(filter(qualifies, counts), key=lambda x: (-round(measured(x)[1], 6), -len(x), -counts[x], x))
+    return [(items, *measured(items)) for items in apart(ranking, k, default_overlap(max_overlap, limits))]

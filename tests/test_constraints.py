@@ -15,6 +15,7 @@ from tests.helpers import (
     STRATEGIES,
     as_dict,
     as_rows,
+    by_length,
     random_baskets,
     random_tree,
     small_baskets,
@@ -64,7 +65,7 @@ def test_constraints_select_among_the_true_sets(target, strategy, problem, split
 def test_top_k_of_the_sets_that_pass(strategy, problem, paths, bound, k, overlap):
     baskets, owners, count, constraints = problem
     options = {"min_count": count, "strategy": strategy, "bound": bound, **constraints}
-    found = bitmine.diverse(with_customers(baskets, owners), paths, k=k, max_overlap=overlap, **options)
+    found = by_length(with_customers(baskets, owners), paths, k=k, max_overlap=overlap, **options)
     passing = naive.constrained(naive.maximal, baskets, count, owners, **constraints)
     assert as_rows(found) == naive.top(passing, paths, k, overlap)
 
@@ -89,7 +90,7 @@ def test_constraints_on_sparse_data(target, constraints):
 def test_a_varied_list_on_a_deeper_search(overlap, ahead, monkeypatch):
     monkeypatch.setattr("bitmine.scheduler.rounds.LOOK_AHEAD", ahead)
     baskets, paths = random_baskets(0, 200, np.linspace(0.1, 0.8, 22)), random_tree(0, 22)
-    found = bitmine.diverse(baskets, paths, k=12, min_count=10, max_overlap=overlap)
+    found = by_length(baskets, paths, k=12, min_count=10, max_overlap=overlap)
     assert as_rows(found) == naive.top(naive.maximal(baskets, 10), paths, 12, overlap)
 
 

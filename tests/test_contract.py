@@ -17,6 +17,7 @@ from tests.helpers import (
     STRATEGIES,
     as_dict,
     as_rows,
+    by_length,
     letters,
     random_baskets,
     random_tree,
@@ -45,8 +46,23 @@ def test_maximal_sets_are_the_oracles(strategy, baskets, count):
 @every_bound
 @given(small_baskets, small_trees, st.integers(1, 3), st.integers(1, 5))
 def test_top_k_is_the_oracles(strategy, bound, baskets, paths, count, k):
-    found = bitmine.diverse(baskets, paths, k=k, min_count=count, strategy=strategy, bound=bound)
+    found = by_length(baskets, paths, k=k, min_count=count, strategy=strategy, bound=bound)
     assert as_rows(found) == naive.top(naive.maximal(baskets, count), paths, k)
+
+
+@every_strategy
+@every_bound
+@given(small_baskets, small_trees, st.integers(1, 3), st.integers(1, 5), st.none() | st.integers(0, 2))
+def test_ties_go_by_surprise(strategy, bound, baskets, paths, count, k, overlap):
+    found = bitmine.diverse(baskets, paths, k=k, min_count=count, strategy=strategy, bound=bound, max_overlap=overlap)
+    assert as_rows(found) == naive.top(naive.maximal(baskets, count), paths, k, overlap, naive.Shop(baskets))
+
+
+@every_strategy
+def test_each_maximal_set_is_scored_once_at_most(strategy):
+    baskets, paths = random_baskets(2, 150, np.linspace(0.1, 0.9, 17)), random_tree(2, 17)
+    found = by_length(baskets, paths, k=10**6, min_count=8, strategy=strategy, bound="tail")
+    assert found.stats.scored == len(found) == len(naive.maximal(baskets, 8))
 
 
 @every_strategy
@@ -59,7 +75,7 @@ def test_deeper_searches(strategy, seed):
     expected = naive.maximal(baskets, 8)
     assert as_dict(bitmine.maximal(baskets, min_count=8, strategy=strategy)) == expected
     for bound, k in itertools.product(BOUNDS, (1, 25)):
-        found = bitmine.diverse(baskets, paths, k=k, min_count=8, strategy=strategy, bound=bound)
+        found = by_length(baskets, paths, k=k, min_count=8, strategy=strategy, bound=bound)
         assert as_rows(found) == naive.top(expected, paths, k)
 
 
@@ -69,7 +85,7 @@ def test_ties_are_exact_in_a_tree_too_deep_for_floats(strategy):
     paths = {item: tuple(str(item * (level + 1) // 31) for level in range(30)) for item in paths}
     every = as_dict(bitmine.maximal(baskets, min_count=3))
     assert max(naive.score(items, paths).denominator for items in every) > 2**26
-    assert as_rows(bitmine.diverse(baskets, paths, k=5, min_count=3, strategy=strategy)) == naive.top(every, paths, 5)
+    assert as_rows(by_length(baskets, paths, k=5, min_count=3, strategy=strategy)) == naive.top(every, paths, 5)
 
 
 @pytest.mark.parametrize("switches", list(itertools.product([True, False], repeat=3)))
@@ -78,7 +94,7 @@ def test_genmax_switches_change_only_the_work(switches):
     baskets, paths = random_baskets(3, 80, np.linspace(0.2, 0.9, 13)), random_tree(3, 13)
     expected = naive.maximal(baskets, 6)
     assert as_dict(bitmine.maximal(baskets, min_count=6, strategy="genmax", **options)) == expected
-    assert as_rows(bitmine.diverse(baskets, paths, min_count=6, strategy="genmax", **options)) == naive.top(
+    assert as_rows(by_length(baskets, paths, min_count=6, strategy="genmax", **options)) == naive.top(
         expected, paths, 10
     )
 
@@ -94,7 +110,7 @@ def test_genmax_figure_1(strategy):
 @every_strategy
 @every_bound
 def test_wu_ranking(wu, strategy, bound):
-    found = bitmine.diverse(*wu, min_count=2, strategy=strategy, bound=bound, order=WU_ORDER)
+    found = by_length(*wu, min_count=2, strategy=strategy, bound=bound, order=WU_ORDER)
     assert [("".join(items), count, score) for items, count, score in as_rows(found)] == [
         ("aceg", 4, 7 / 9),
         ("abcef", 2, 17 / 72),
@@ -119,7 +135,7 @@ def test_wu_posting_lists_and_table_2(wu):
 
 @every_strategy
 def test_wu_stops_after_one_tail_at_k_1(wu, strategy):
-    found = bitmine.diverse(*wu, k=1, min_count=2, strategy=strategy, bound="tail", order=WU_ORDER)
+    found = by_length(*wu, k=1, min_count=2, strategy=strategy, bound="tail", order=WU_ORDER)
     assert spelled(found) == {"aceg": 4}
     assert (found.stats.scored, found.stats.tasks) == (1, 1)
 

@@ -11,7 +11,16 @@ import bitmine
 from bitmine.scheduler import agenda, workers
 from bitmine.scheduler.sinks import every
 from tests import naive
-from tests.helpers import BOUNDS, STRATEGIES, as_dict, as_rows, random_baskets, random_tree, tiny_tasks
+from tests.helpers import (
+    BOUNDS,
+    STRATEGIES,
+    as_dict,
+    as_rows,
+    by_length,
+    random_baskets,
+    random_tree,
+    tiny_tasks,
+)
 
 BASKETS = random_baskets(0, 300, np.linspace(0.3, 0.9, 18))
 
@@ -74,7 +83,7 @@ def test_a_stopped_top_k_bounds_what_is_missing(strategy, bound, overlap):
             mock.patch("bitmine.scheduler.run.steady_clock", lambda clock=clock: next(clock, 1e12)),
             mock.patch("bitmine.scheduler.rounds.steady_clock", lambda: 0),
         ):
-            found = bitmine.diverse(BASKETS, paths, timeout=1, **options)
+            found = by_length(BASKETS, paths, timeout=1, **options)
         assert as_dict(found).items() <= every.items()
         assert not found.complete or turns > 1
         assert all(found.ceiling >= row[2] for row in expected if row not in as_rows(found))

@@ -11,6 +11,7 @@ from tests.helpers import (
     BOUNDS,
     as_dict,
     as_rows,
+    by_length,
     letters,
     random_baskets,
     random_tree,
@@ -45,7 +46,7 @@ def test_tiny_tasks_find_the_oracles_sets(target, baskets, count, threads):
 @given(small_baskets, small_trees, st.integers(1, 3), st.integers(1, 5), st.sampled_from([1, 3]))
 def test_tiny_tasks_find_the_oracles_top_k(bound, baskets, paths, count, k, threads):
     with tiny_tasks():
-        found = bitmine.diverse(baskets, paths, k=k, min_count=count, bound=bound, threads=threads)
+        found = by_length(baskets, paths, k=k, min_count=count, bound=bound, threads=threads)
     assert as_rows(found) == naive.top(naive.maximal(baskets, count), paths, k)
 
 
@@ -74,7 +75,7 @@ def test_at_a_count_of_one_the_sets_are_the_baskets_inside_no_other(shape):
     with tiny_tasks(20_000):
         assert as_dict(bitmine.maximal(store, min_count=1, threads=3)) == expected
         for bound in BOUNDS:
-            assert as_rows(bitmine.diverse(store, paths, min_count=1, bound=bound)) == naive.top(expected, paths, 10)
+            assert as_rows(by_length(store, paths, min_count=1, bound=bound)) == naive.top(expected, paths, 10)
 
 
 def test_at_a_count_of_one_a_basket_takes_a_few_checks():
@@ -144,9 +145,9 @@ def test_top_k_in_every_layout(shape):
     store, paths = bitmine.read(random_baskets(0, size, chances)), random_tree(0, len(chances))
     expected = naive.top(as_dict(bitmine.maximal(store, min_count=count)), paths, 40)
     for bound in BOUNDS:
-        assert as_rows(bitmine.diverse(store, paths, k=40, min_count=count, bound=bound)) == expected
+        assert as_rows(by_length(store, paths, k=40, min_count=count, bound=bound)) == expected
         with tiny_tasks(20_000):
-            assert as_rows(bitmine.diverse(store, paths, k=40, min_count=count, bound=bound, threads=3)) == expected
+            assert as_rows(by_length(store, paths, k=40, min_count=count, bound=bound, threads=3)) == expected
 
 
 @pytest.mark.parametrize("shares", [[6, 3, 1, 1, 1], [1] * 5, [40] + [1] * 90], ids=["skewed", "even", "many"])
@@ -155,16 +156,16 @@ def test_narrow_baskets_are_skipped_and_no_top_set_with_them(shares, options):
     store = bitmine.read(random_baskets(0, 3000, np.r_[np.full(500, 0.015), 0.5, 0.4, 0.3, 0.2]))
     tops = np.random.default_rng(0).choice(len(shares), 504, p=np.divide(shares, sum(shares)))
     paths = {item: (f"top {top}",) for item, top in enumerate(tops.tolist())}
-    bounded, plain = (bitmine.diverse(store, paths, min_count=2, bound=bound, **options) for bound in ("node", "none"))
+    bounded, plain = (by_length(store, paths, min_count=2, bound=bound, **options) for bound in ("node", "none"))
     assert bounded[-1].score == 1
     assert as_rows(bounded) == as_rows(plain)
     with tiny_tasks(20_000):
-        assert as_rows(bitmine.diverse(store, paths, min_count=2, threads=3, **options)) == as_rows(plain)
+        assert as_rows(by_length(store, paths, min_count=2, threads=3, **options)) == as_rows(plain)
 
 
 def test_a_top_set_may_span_hundreds_of_categories():
     baskets = [*[range(300), range(300, 610), range(610, 930)] * 2, *[[item % 930] for item in range(40_000)]]
-    [best] = bitmine.diverse(baskets, {item: (f"top {item}",) for item in range(930)}, k=1, min_count=2)
+    [best] = by_length(baskets, {item: (f"top {item}",) for item in range(930)}, k=1, min_count=2)
     assert best.items == tuple(range(610, 930))
 
 
@@ -189,7 +190,7 @@ def test_nothing_frequent_says_what_would_be(capfd):
 
 
 def test_no_baskets():
-    assert len(bitmine.maximal([], min_support=0.5)) == len(bitmine.diverse([[]], {1: "a"}, min_count=1)) == 0
+    assert len(bitmine.maximal([], min_support=0.5)) == len(by_length([[]], {1: "a"}, min_count=1)) == 0
 
 
 def test_a_wide_catalogue_and_huge_ids_cost_only_their_lines():

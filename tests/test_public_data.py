@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 import bitmine
-from tests.helpers import BOUNDS, DATA, STRATEGIES, as_rows, expected_cases, needs_data
+from tests.helpers import BOUNDS, DATA, STRATEGIES, as_rows, by_length, expected_cases, needs_data, public_store
 
 pytestmark = needs_data
 
@@ -21,18 +21,13 @@ RUNS = [
 
 
 @functools.cache
-def store_of(name):
-    return bitmine.read(DATA / "fimi" / f"{name}.dat.gz")
-
-
-@functools.cache
 def tree_of(name):
     return bitmine.read_tree(DATA / "trees" / name)
 
 
 @pytest.mark.parametrize(("case", "strategy"), RUNS)
 def test_expected_results(case, strategy, tmp_path):
-    store, options = store_of(case["data"]), {"min_count": case["min_count"], "strategy": strategy}
+    store, options = public_store(case["data"]), {"min_count": case["min_count"], "strategy": strategy}
     found = getattr(bitmine, case["target"])(store, **options)
     assert (len(found), found.lengths.max()) == (case["itemsets"], case["longest"])
     found.write(tmp_path / "found.fimi")
@@ -41,9 +36,7 @@ def test_expected_results(case, strategy, tmp_path):
     expected = [(tuple(row["items"]), row["count"], float(Fraction(row["score"]))) for row in case.get("top10", ())]
     bounds = ["node"] if "benchmark" in case and strategy != "packed" else BOUNDS
     for bound in bounds if expected else ():
-        top = bitmine.diverse(
-            store, tree_of(case["tree"]), bound=bound, unplaced=case.get("unplaced", "error"), **options
-        )
+        top = by_length(store, tree_of(case["tree"]), bound=bound, unplaced=case.get("unplaced", "error"), **options)
         assert as_rows(top) == expected
 
 
@@ -57,7 +50,7 @@ def test_expected_results(case, strategy, tmp_path):
     ],
 )
 def test_the_node_bound_scores_under_one_percent(name, tree, count, maximal):
-    top = bitmine.diverse(store_of(name), tree_of(tree), min_count=count, unplaced="group")
+    top = by_length(public_store(name), tree_of(tree), min_count=count, unplaced="group")
     assert 10 <= top.stats.scored < maximal / 100
 
 
@@ -89,6 +82,6 @@ def test_real_files(name, options, baskets, items):
 def test_real_edges():
     from_edges = bitmine.read_tree(DATA / "shapes" / "Fruithut_taxonomy_data.txt", edges=True)
     from_levels = tree_of("fruithut.csv")
-    assert all(from_edges.path(item) == from_levels.path(item) for item in store_of("fruithut").items)
+    assert all(from_edges.path(item) == from_levels.path(item) for item in public_store("fruithut").items)
     small = bitmine.read_tree(DATA / "shapes" / "spmf_taxonomy_CLHMiner.txt", edges=True)
     assert [small.path(item) for item in (1, 3, 4)] == [("7", "6", "1"), ("7",), ("8",)]

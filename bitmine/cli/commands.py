@@ -67,12 +67,22 @@ def _itemsets(target: str, options: Options) -> bool:
     return _ended(stream.complete)
 
 
-def _diverse(options: Options) -> bool:
+def _ranked(miner: str, options: Options) -> bool:
     printer = Printer(options, rows=max(options.get("k", 10), 1))
-    store, tree = load(options, scored=True)
-    top = bitmine.diverse(store, tree, **options)
-    printer.write([replace(top, hint=None, complete=True, ceiling=None)], top[:0])
+    store, tree = load(options, scored=miner == "diverse" or has_tree(options))
+    return _print_ranking(printer, getattr(bitmine, miner)(store, tree, **options))
+
+
+def _print_ranking(printer: Printer, top: bitmine.Itemsets) -> bool:
+    """Its notes go to standard error, whatever the format."""
+    printer.write([replace(top, hint=None, complete=True, ceiling=None, scope=None)], top[:0], lambda: top.complete)
+    if top.scope and len(top):
+        log.info(top.scope)
     return _ended(top.complete, *top.notes())
+
+
+def has_tree(options: Options) -> bool:
+    return bool(options.keys() & {"tree", "levels", "path"})
 
 
 def _rules(options: Options) -> bool:
@@ -147,7 +157,7 @@ _COMMANDS: dict[str, Callable[[Options], bool]] = {
     "build": _build,
     "info": _info,
     **{target: partial(_itemsets, target) for target in ("maximal", "closed", "frequent")},
-    "diverse": _diverse,
+    **{miner: partial(_ranked, miner) for miner in ("diverse", "top")},
     "rules": _rules,
     "report": _report,
     "compare": _compare,

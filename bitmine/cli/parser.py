@@ -10,7 +10,7 @@ from bitmine import __version__
 from bitmine.cli import flags
 from bitmine.options import SWITCH, Option, declared
 from bitmine.options.lab import CompareOptions, GenerateOptions
-from bitmine.options.mining import Diverse, Mining
+from bitmine.options.mining import TOP_LENGTHS, Diverse, Mining, Top
 from bitmine.options.rules import RuleOptions
 
 
@@ -23,22 +23,24 @@ class Command(NamedTuple):
 _INPUT = {"input": flags.READING, "categories": flags.TREE}
 
 
-def _miner(options: type, output: flags.Flags = flags.OUTPUT, **more: flags.Flags) -> dict[str, flags.Flags]:
-    return {**more, "itemsets": declared(options) | flags.EXCLUDING, **_INPUT, "output": output}
+def _miner(options: flags.Flags, output: flags.Flags = flags.OUTPUT, **more: flags.Flags) -> dict[str, flags.Flags]:
+    return {**more, "itemsets": options | flags.EXCLUDING, **_INPUT, "output": output}
 
 
 COMMANDS = {
     "build": Command("save data as a store", {"output": flags.BUILD, "input": flags.READING}, ("output",)),
     "info": Command("describe the data, and help to choose a threshold", _INPUT),
-    "diverse": Command("the top k most diverse maximal itemsets", _miner(Diverse)),
-    "maximal": Command("all maximal frequent itemsets", _miner(Mining)),
-    "closed": Command("all closed frequent itemsets", _miner(Mining)),
-    "frequent": Command("all frequent itemsets", _miner(Mining)),
+    "diverse": Command("the top k most diverse maximal itemsets", _miner(declared(Diverse))),
+    "top": Command("the k most surprising itemsets, with no threshold", _miner(declared(Top, **TOP_LENGTHS))),
+    "maximal": Command("all maximal frequent itemsets", _miner(declared(Mining))),
+    "closed": Command("all closed frequent itemsets", _miner(declared(Mining))),
+    "frequent": Command("all frequent itemsets", _miner(declared(Mining))),
     "rules": Command(
         "association rules",
-        _miner(Mining, rules=flags.SPLIT | declared(RuleOptions)) | {"with --target diverse": declared(Diverse)},
+        _miner(declared(Mining), rules=flags.SPLIT | declared(RuleOptions))
+        | {"with --target diverse": declared(Diverse)},
     ),
-    "report": Command("the top k as a self-contained HTML page", _miner(Diverse, flags.PAGE), ("output",)),
+    "report": Command("the top k as a self-contained HTML page", _miner(declared(Diverse), flags.PAGE), ("output",)),
     "compare": Command("time strategies side by side", {"sweep": declared(CompareOptions) | flags.RECORD, **_INPUT}),
     "generate": Command("make synthetic data", {"data": flags.SYNTHETIC | declared(GenerateOptions)}, ("output",)),
 }

@@ -60,7 +60,7 @@ class BySurprise(Unthresholded):
         return Hooks(hook(_measure, judge, probe), hook(_narrow, judge, probe))
 
     def keys(self, sets: Batch, k: int) -> Array:
-        return keys_of(sets, rounded(figures.measure(self._census, sets).surprise))
+        return keys_of(sets, rounded(figures.measure(None, self._census, sets).surprise))
 
     def least_count(self, score: float) -> int:
         return math.floor(min((max(score, self.least) - ROUNDING) / self._best_rate, 1 << 31))

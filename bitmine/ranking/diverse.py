@@ -59,7 +59,7 @@ class ByDiversity(Ranking):
         keys = keys_of(sets, diverserank.exact_scores(self._ancestors, sets)[0])
         if self._surprising:
             leading = np.flatnonzero(keys["score"] >= np.sort(keys["score"])[-k:][0])
-            keys["tie"][leading] = rounded(figures.measure(self.census, sets.take(leading)).surprise)
+            keys["tie"][leading] = rounded(figures.measure(None, self.census, sets.take(leading)).surprise)
         return keys
 
     def settle(self, sets: Batch, keys: Array) -> tuple[Array, float]:

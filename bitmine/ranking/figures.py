@@ -10,8 +10,10 @@ from bitmine.arrays import Array
 from bitmine.batch import Batch
 from bitmine.compiled import kernel, step
 from bitmine.query.census import Census, customers_of, list_baskets
-from bitmine.ranking.surprise import MOST_ITEMS, Splitter, evidence, expected_count
+from bitmine.ranking.surprise import MOST_ITEMS, Splitter, cuts_of, evidence, expected_count
+from bitmine.store.store import Store
 
+ALPHA = 0.05
 SETS_PER_CALL = 1 << 10  # between looks at Ctrl-C
 
 
@@ -24,8 +26,10 @@ class Measured(NamedTuple):
     surprise: Array
     value: Array
     splits: Array  # as `Splitter.best`
+    has_customers: bool
+    has_values: bool
 
-    def figures(self, lengths: Array, cuts: Array, customers: bool, values: bool) -> dict[str, Array]:
+    def figures(self, lengths: Array, cuts: Array) -> dict[str, Array]:
         """`cuts` are what is significant at each length."""
         significant = self.surprise > cuts[np.minimum(lengths, MOST_ITEMS)]
         return {
@@ -33,8 +37,8 @@ class Measured(NamedTuple):
             "lift": self.counts / np.where(self.counts, self.expected, 1),
             "significant": np.ma.masked_array(significant, lengths > MOST_ITEMS),
             "expected": self.expected,
-            **({"customers": self.customers} if customers else {}),
-            **({"value": self.value} if values else {}),
+            **({"customers": self.customers} if self.has_customers else {}),
+            **({"value": self.value} if self.has_values else {}),
         }
 
     def one_side(self, row: int, length: int) -> list[int]:
@@ -43,11 +47,21 @@ class Measured(NamedTuple):
         return sorted({first, second}) if length > MOST_ITEMS else [at for at in range(length) if side >> at & 1]
 
 
-def measure(census: Census, sets: Batch, values: Array | None = None) -> Measured:
-    """`values` are those of the store's lines."""
+def chosen_from(store: Store, alpha: float) -> Array:
+    """What is significant at each length, for sets that were chosen from among all those of the store."""
+    return cuts_of(len(store.items), alpha, MOST_ITEMS)
+
+
+def figures_of(store: Store, census: Census, sets: Batch, alpha: float = ALPHA) -> dict[str, Array]:
+    return measure(store, census, sets).figures(sets.lengths, chosen_from(store, alpha))
+
+
+def measure(store: Store | None, census: Census, sets: Batch) -> Measured:
+    """The store lends its values."""
+    values = getattr(store, "values", None)
     size, splitter, members = len(sets), Splitter.of(census), sets.members.astype(np.int32)
     columns = [*np.zeros((2, size), np.int64), *np.zeros((3, size)), np.zeros((size, 3), np.int64)]
-    out = Measured(*columns)
+    out = Measured._make([*columns, len(census.owners) > 0, values is not None])
     values = np.empty(0) if values is None else values
     for first in range(0, size, SETS_PER_CALL):
         _measure(splitter, sets.offsets, members, values, out, first, min(first + SETS_PER_CALL, size))

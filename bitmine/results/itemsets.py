@@ -12,7 +12,7 @@ from bitmine.arrays import Array
 from bitmine.batch import Batch
 from bitmine.categories.tree import CategoryTree
 from bitmine.files import Identity
-from bitmine.labels import Label, match_key
+from bitmine.labels import Label
 from bitmine.query.naming import Naming
 from bitmine.results.base import Result
 from bitmine.store.store import Store
@@ -61,6 +61,7 @@ class Itemsets(Result[Itemset]):
     ceiling: float | None = None  # of a stopped top k: the highest score that could still be missing
     tree: CategoryTree | None = None
     hint: str | None = None  # of an empty result: what would give something
+    scope: str | None = None  # of a ranking that covers only some lengths: which
     inputs: frozenset[Identity] = frozenset()  # files that went into it, besides the store's and the tree's
 
     noun = "itemset"
@@ -119,7 +120,8 @@ class Itemsets(Result[Itemset]):
     def notes(self) -> list[str]:
         if self.ceiling is not None:
             return [f"stopped at a limit: a set with a score up to {self.ceiling:.4g} could be missing"]
-        return [self.hint] if self.hint else [] if self.complete else ["a part of the answer: there may be more"]
+        partial = None if self.complete else "a part of the answer: there may be more"
+        return list(filter(None, (partial, self.hint or self.scope)))
 
     def joined(self, parts: Sequence[Itemsets]) -> Itemsets:
         if self.figures:
@@ -137,7 +139,3 @@ class Itemsets(Result[Itemset]):
         return lambda items, count, support, *cells: Itemset(
             items, count, support, **dict(zip(further, cells, strict=True))
         )
-
-
-def display_name(item: Label, store: Store, tree: CategoryTree | None) -> str:
-    return (tree and tree.names.get(match_key(item))) or store.names.get(item) or str(item)
