@@ -26,6 +26,7 @@ from .page import report as report
 from .readers.trees import read_tree as read_tree
 from .results.itemsets import Itemset as Itemset
 from .results.itemsets import Itemsets as Itemsets
+from .results.rules import Recommendation as Recommendation
 from .results.rules import Rule as Rule
 from .results.rules import Rules as Rules
 from .store.store import Store as Store

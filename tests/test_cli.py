@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -28,19 +29,17 @@ def test_help(cli, command):
 
 def test_formats(cli, tmp_path):
     top = ["diverse", *WU, *WU_TREE, "-k", 1]
-    assert cli(*top).out == f'items,count,support,score\n"[""a"",""c"",""e"",""g""]",4,0.4,{7 / 9}\n'
+    header = "items,count,support,score,surprise,lift,significant,expected"
+    assert cli(*top).out == f'{header}\n"[""a"",""c"",""e"",""g""]",4,0.4,{7 / 9},0.0,{4 / 4.5},false,4.5\n'
     assert cli(*top, "--format", "fimi").out == "a c e g (4)\n"
-    assert (
-        cli(*top, "--format", "table").out
-        == "count  support   score  items\n    4  40.000%  0.7778  a, c, e, g\n1 itemset\n"
-    )
+    assert cli(*top, "--format", "table").out.splitlines() == [
+        "count  support   score  expected  lift  surprise  significant  items",
+        "    4  40.000%  0.7778       4.5  0.89       0.0           no  a, c, e, g",
+        "1 itemset",
+    ]
     assert cli(*top, "-o", tmp_path / "a.jsonl").out == ""
-    assert json.loads((tmp_path / "a.jsonl").read_text()) == {
-        "items": list("aceg"),
-        "count": 4,
-        "support": 0.4,
-        "score": 7 / 9,
-    }
+    cells = list("aceg"), 4, 0.4, 7 / 9, 0, 4 / 4.5, False, 4.5
+    assert json.loads((tmp_path / "a.jsonl").read_text()) == dict(zip(header.split(","), cells, strict=True))
     assert cli("frequent", *WU, "--format", "table", "--rows", 2).out.endswith("the first 2 of 43 itemsets\n")
 
 
@@ -51,7 +50,7 @@ def test_flags_are_the_librarys_options(cli, shop, shop_tree, target):
     options = {"min_len": 2, "max_len": 4, "contains": 106, "exclude": [100, shop_tree.items_under("Meat")]}
     found = getattr(bitmine, target)(shop, min_support="0.5%", min_customers=9, **options)
     assert printed
-    assert printed == found.to_polars().to_dicts()
+    assert printed == replace(found, tree=shop_tree).to_polars().to_dicts()
 
 
 def test_roll_up_and_explanations(cli, shop, shop_tree):

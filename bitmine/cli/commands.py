@@ -63,7 +63,7 @@ def _itemsets(target: str, options: Options) -> bool:
     options.pop("unplaced", None)
     with closing(bitmine.stream(store, target=target, **options)) as stream:
         batches = (replace(batch, tree=tree) for batch in stream.within_reason())
-        printer.write(batches, replace(stream.nothing(), tree=tree))
+        printer.write(batches, replace(stream.nothing(), tree=tree), lambda: stream.complete)
     return _ended(stream.complete)
 
 

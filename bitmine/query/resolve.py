@@ -13,7 +13,6 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.categories.tree import CategoryTree
 from bitmine.errors import OptionError, one_of, whole_number
-from bitmine.labels import listed
 from bitmine.options.mining import Selection
 from bitmine.query.naming import Naming
 from bitmine.query.query import NO_LIMIT, TARGETS, Query
@@ -87,11 +86,6 @@ def fraction(option: str, value: Any) -> float:
     except (ArithmeticError, ValueError):
         pass
     raise OptionError(f"`{option}` must be a number such as 0.02, or a percentage such as 2%, not {value!r}")
-
-
-def every(store: Store, items: Any) -> list[int]:
-    """The positions of items that must all exist."""
-    return [] if items is None else [store.index(item) for item in listed(items)]
 
 
 def _frequent_items(store: Store, usable: Array, required: list[int], min_count: int) -> tuple[Array, Array]:

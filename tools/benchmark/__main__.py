@@ -8,7 +8,7 @@ from pathlib import Path
 
 from llvmlite import binding as llvm
 
-from tools.benchmark import features, long_runs, peers, reading, speed, untuned
+from tools.benchmark import features, long_runs, peers, reading, results, speed, untuned
 from tools.benchmark.harness import Bench, print_table
 
 SUITES = {
@@ -20,6 +20,7 @@ SUITES = {
     "scale": reading.run_scale,
     "long": long_runs.run,
     "untuned": untuned.run,
+    "results": results.run,
     "features": features.run,
 }
 
