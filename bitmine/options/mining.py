@@ -26,6 +26,8 @@ class Switches(TypedDict, total=False):
     diffsets: Annotated[bool | None, Option("genmax: diffset propagation", SWITCH)]
     focusing: Annotated[bool | None, Option("genmax: progressive focusing", SWITCH)]
     reordering: Annotated[bool | None, Option("genmax: reordering of combine sets", SWITCH)]
+    absorbing: Annotated[bool | None, Option("genmax: items of equal count join the itemset at once", SWITCH)]
+    indexing: Annotated[bool | None, Option("genmax: superset checks by bitmaps, not down a list", SWITCH)]
 
 
 class Ordering(TypedDict, total=False):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import itemgetter
 
 import numpy as np
 from pyroaring import AbstractBitMap, BitMap
 
-from bitmine.arrays import offsets_of
+from bitmine.arrays import Array, offsets_of
 from bitmine.batch import Batch
 from bitmine.query.postings import Postings
 from bitmine.query.query import Query
 from bitmine.ranking.base import Ranking
+from bitmine.strategies.known import KnownIndex, KnownList
 from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch, is_promising
 
 HEARTBEAT = 0.05  # seconds
@@ -33,7 +34,7 @@ class Node:
 
 
 class GenMax(PaperSearch):
-    switches = ("diffsets", "focusing", "reordering")
+    switches = ("diffsets", "focusing", "reordering", "absorbing", "indexing")
     needs_pairs = True
 
     def __init__(
@@ -43,35 +44,45 @@ class GenMax(PaperSearch):
         diffsets: bool = True,
         focusing: bool = True,
         reordering: bool = True,
+        absorbing: bool = True,
+        indexing: bool = True,
     ) -> None:
         super().__init__(query, ranking)
-        self._diffsets, self._focusing, self._reordering = diffsets, focusing, reordering
-        self._holding: dict[int, BitMap] = {}  # section 4.5: for each column, the maximal sets that hold it
-        self._known = 0
+        self._diffsets, self._focusing, self._reordering, self._absorbing = diffsets, focusing, reordering, absorbing
+        self._known = KnownIndex() if indexing else KnownList()
+        self._tids = 0
         self._sets: list[list[int]] = []
         self._counts: list[int] = []
         self._due = 0.0
 
+    @property
+    def counters(self) -> dict[str, int]:
+        """The work that only this strategy does: basket numbers written into bitmaps, and steps of superset checks."""
+        return {"tids": self._tids, "comparisons": self._known.comparisons}
+
     def take_pairs(self, postings: Postings) -> None:
         self.postings = postings
-        if self._reordering and not self.query.ordered_outright:
-            self._sort_first_level()
+        if not self.query.ordered_outright:
+            self._arrange(self._first_order() if self._reordering else self.query.items.argsort())
 
-    def _sort_first_level(self) -> None:
+    def _first_order(self) -> Array:
         """Figure 9: most infrequent pairs first, and then the lowest count."""
-        query, (offsets, partners, pair_counts) = self.query, self.postings
-        tails = np.repeat(np.arange(len(query.items)), np.diff(offsets))
-        frequent_pairs = np.diff(offsets) + np.bincount(partners, minlength=len(query.items))
-        order = np.lexsort((query.counts, frequent_pairs))
-        moved = np.argsort(order)
+        offsets, partners, _ = self.postings
+        frequent_pairs = np.diff(offsets) + np.bincount(partners, minlength=len(self.query.items))
+        return np.lexsort((self.query.counts, frequent_pairs))
+
+    def _arrange(self, order: Array) -> None:
+        """Put the columns in this order, and list each pair under its new tail."""
+        offsets, partners, pair_counts = self.postings
+        tails, moved = np.repeat(np.arange(len(order)), np.diff(offsets)), np.argsort(order)
         tails, partners = np.minimum(moved[tails], moved[partners]), np.maximum(moved[tails], moved[partners])
         by_tail = np.argsort(tails, kind="stable")
-        self.query = query.reordered(order)
+        self.query = self.query.reordered(order)
         lengths = np.bincount(tails, minlength=len(order))
         self.postings = Postings(offsets_of(lengths), partners[by_tail].astype(np.int32), pair_counts[by_tail])
 
     def mine_all(self) -> Iterator[Batch]:
-        self._holding, self._known = {}, 0
+        self._known.clear()
         for tail in range(len(self.query.items)):
             self.share_done = tail / len(self.query.items)
             self.stats.tasks += 1
@@ -79,7 +90,7 @@ class GenMax(PaperSearch):
         yield self._take_found()
 
     def mine_tail(self, tail: int) -> Iterator[Batch]:
-        self._holding, self._known = {}, 0
+        self._known.clear()
         yield from self._backtrack(tail)
         yield self._take_found()
 
@@ -88,7 +99,7 @@ class GenMax(PaperSearch):
         query, (offsets, partners, _) = self.query, self.postings
         columns = [*sorted(partners[offsets[tail] : offsets[tail + 1]].tolist(), reverse=True), tail]
         elements: list[Element] = [(int(query.counts[at]), at, query.tidsets[at]) for at in columns]
-        root = Node([], elements, _NO_SETS, self._known)
+        root = Node([], elements, BitMap(), self._known.size)
         stack = [child] if (child := self._extend(root)) else []
         while stack:
             if not stack[-1].combine_set:
@@ -110,7 +121,7 @@ class GenMax(PaperSearch):
         checked, node.checked = node.checked, False
         if not checked:
             self.stats.checks += 1
-            if self._holding_all(local, map(itemgetter(1), possible)):
+            if local and self._known.any_holds(local, map(itemgetter(1), possible)):
                 possible.clear()  # line 5: all later branches are pruned too
                 return None
         if self.bounds_nodes and not self._is_promising(itemset, possible, count):
@@ -119,27 +130,20 @@ class GenMax(PaperSearch):
         absorbed, combine_set = self._combine(element, possible, first_level=not node.itemset)
         itemset += absorbed
         if combine_set:
-            return Node(itemset, combine_set, local, self._known, len(absorbed) + len(combine_set) == len(possible))
+            all_frequent = len(absorbed) + len(combine_set) == len(possible)
+            return Node(itemset, combine_set, local, self._known.size, all_frequent)
         if not local:  # section 3.3.1: line 9 needs no check of its own
             self._add_maximal(itemset, count)
         return None
 
     def _focus(self, node: Node, column: int) -> BitMap:
         """The known sets that contain the node's items and `column`: by line 11, or else from all that are known."""
-        holding = self._holding.get(column, _NO_SETS)
+        known = self._known
         if not (self._focusing and node.itemset):
-            return self._holding_all(holding.copy(), node.itemset)
-        node.local.add_range(node.known, self._known)  # line 13: whatever was found since, was found below
-        node.known = self._known
-        return node.local & holding
-
-    def _holding_all(self, sets: BitMap, columns: Iterable[int]) -> BitMap:
-        """Section 4.5: those of `sets` that hold all of `columns`."""
-        for column in columns:
-            if not sets:
-                break
-            sets = sets & self._holding.get(column, _NO_SETS)
-        return sets
+            return known.holding(BitMap(range(known.size)), [column, *node.itemset])
+        node.local.add_range(node.known, known.size)  # line 13: whatever was found since, was found below
+        node.known = known.size
+        return known.holding(node.local, (column,))
 
     def _combine(self, element: Element, possible: list[Element], first_level: bool) -> tuple[list[int], list[Element]]:
         """Figures 7 and 8. Returns the items of equal count, and the next combine set."""
@@ -153,11 +157,12 @@ class GenMax(PaperSearch):
                 if by_diffsets
                 else baskets.intersection_cardinality(others)
             )
-            if joint == count:
+            if joint == count and self._absorbing:
                 absorbed.append(column)
             elif joint >= self.query.min_count:
                 made = others - baskets if by_diffsets else baskets - others if self._diffsets else baskets & others
                 combine_set.append((joint, column, made))
+                self._tids += count - joint if self._diffsets else joint
         if self._reordering:
             combine_set.sort(key=itemgetter(0), reverse=True)
         self.stats.intersections += len(possible)
@@ -169,11 +174,7 @@ class GenMax(PaperSearch):
         return is_promising(self.goal, len(itemset), len(items), count)
 
     def _add_maximal(self, itemset: list[int], count: int) -> None:
-        for column in itemset:
-            if column not in self._holding:
-                self._holding[column] = BitMap()
-            self._holding[column].add(self._known)
-        self._known += 1
+        self._known.add(itemset)
         self._sets.append(itemset)
         self._counts.append(count)
 
@@ -182,6 +183,3 @@ class GenMax(PaperSearch):
         found = Batch.of([items[columns].tolist() for columns in self._sets], self._counts)
         self._sets, self._counts, self._due = [], [], time.perf_counter() + HEARTBEAT
         return found
-
-
-_NO_SETS = BitMap()
