@@ -2,12 +2,13 @@
 
 import csv
 import json
+import threading
 
 import numpy as np
 import pytest
 
 import bitmine
-from bitmine.lab import compare as comparing
+from bitmine.files import identities
 from tests.helpers import BOUNDS, STRATEGIES
 
 
@@ -97,15 +98,6 @@ def test_compare_shows_a_run_that_passed_its_limit(endless, tmp_path):
     assert "fpstar: timed out" in (tmp_path / "a.svg").read_text()
 
 
-def test_compare_notices_disagreement(shop, monkeypatch):
-    measures = dict.fromkeys(
-        ["finished", "seconds", "peak_mb", "itemsets", "nodes", "intersections", "checks", "scored"], 1
-    )
-    monkeypatch.setattr(comparing, "run_apart", lambda plan: (measures, plan.options["strategy"]))
-    with pytest.raises(bitmine.BitmineError, match="disagree"):
-        bitmine.compare(shop, min_count=50)
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -113,8 +105,86 @@ def test_compare_notices_disagreement(shop, monkeypatch):
         ({"min_count": 5, "k": 3}, "give a `tree`"),
         ({"min_count": 5, "strategies": ["fpstar/no-diffsets"]}, "fpstar lacks"),
         ({"min_count": 5, "baskets": 10**6}, "at most the 1,500"),
+        ({"min_count": 5, "strategies": ["fpstar"], "target": "closed"}, "can't serve closed"),
+        ({"min_count": 5, "strategies": ["mlxtend/fpgrowth"]}, "set `target` to frequent"),
+        ({"min_count": 5, "strategies": ["pyfim"]}, "choose from 'pyfim/fpgrowth'"),
+        ({"min_count": 5, "strategies": ["eclat"]}, "unknown strategy 'eclat'"),
+        ({"min_count": 5, "strategies": ["json:mine"]}, "can't import json:mine"),
+        ({"min_count": 5, "strategies": [lambda baskets: []]}, r"f\(baskets, min_count\)"),
+        ({"min_count": 5, "strategies": [lambda baskets, count, lock=threading.Lock(): []]}, "can't be sent"),  # noqa: B008
+        ({"min_count": 5, "strategies": [max], "tree": {1: "a", 2: "b"}}, "max can't find a top k"),
+        ({"min_count": 5, "target": "closed", "tree": {1: "a", 2: "b"}}, "a top k is of maximal"),
+        ({"min_count": 5, "strategies": []}, "at least one"),
+        ({"min_count": 5, "repeats": 0}, "`repeats` must be"),
+        ({"min_count": 5, "timeout": 0}, "`timeout` must be"),
+        ({"min_count": 5, "repeat": 2}, "did you mean 'repeats'"),
     ],
 )
 def test_compare_checks_its_options_first(shop, options, message):
     with pytest.raises(bitmine.OptionError, match=message):
         bitmine.compare(shop, **options)
+
+
+@pytest.fixture(scope="module")
+def repeated(tmp_path_factory):
+    data = tmp_path_factory.mktemp("repeated") / "a.dat"
+    bitmine.generate(baskets=300, items=60).save(data)
+    options = {"min_support": ["40%", 0.02], "strategies": ["packed", "genmax"], "repeats": 2, "seed": 7}
+    store = bitmine.read(data)
+    store.sources = identities(data)
+    return data, bitmine.compare(store, **options)
+
+
+def test_repeats_have_a_spread(repeated):
+    for trial in repeated[1]:
+        times = [run["seconds"] for run in trial.runs]
+        assert (trial.repeats, trial.seconds_min, trial.seconds_max) == (2, min(times), max(times))
+        assert (trial.seconds, trial.seconds_sd) == pytest.approx((np.median(times), np.std(times, ddof=1)))
+        assert trial.cpu_seconds > 0
+
+
+def test_every_output_holds_the_record(repeated):
+    _, comparison = repeated
+    assert comparison.record["compiled"] == {"packed": True, "genmax": False}
+    assert comparison.record["versions"]["numpy"] == np.__version__
+    frame, row = comparison.to_pandas(), json.loads(comparison.text("json"))[1]
+    assert [*frame.columns, "runs"] == list(row)
+    assert (row["seed"], row["compiled"], row["processor"]) == (7, False, comparison.record["processor"])
+    assert frame["tids"].isna().tolist() == [True, False, True, False]
+    assert f"seed 7\nbitmine {bitmine.__version__}" in repr(comparison)
+
+
+def test_a_figure_has_numbers_on_its_axes(repeated):
+    _, comparison = repeated
+    (panel,) = comparison.figure("nodes").axes
+    assert [line.get_label() for line in panel.lines] == ["packed", "genmax (interpreted)"]
+    assert panel.lines[1].get_xydata().tolist() == [
+        [0.02, comparison.trials[3].nodes],
+        [0.4, comparison.trials[1].nodes],
+    ]
+    assert panel.get_xscale() == "log"
+    (panel,) = comparison.figure("peak_mb").axes
+    assert (panel.get_yscale(), len(panel.collections)) == ("linear", 2)
+    with pytest.raises(bitmine.OptionError, match="unknown measure 'time'"):
+        comparison.figure("time")
+
+
+def test_a_comparison_spares_its_input(repeated):
+    data, comparison = repeated
+    with pytest.raises(bitmine.OptionError, match="also an input"):
+        comparison.write(data)
+
+
+def test_a_seed_draws_the_baskets_at_random():
+    baskets = [[number] for number in range(200)]
+
+    def drawn(seed):
+        def tell(baskets, min_count):
+            raise LookupError(len(baskets), sum(item for (item,) in baskets))
+
+        return bitmine.compare(baskets, min_count=1, baskets=50, strategies=tell, seed=seed).trials[0].note
+
+    assert f"(50, {sum(range(50))})" in drawn(None)
+    first, again, other = map(drawn, (1, 1, 2))
+    assert first == again != other
+    assert first.startswith("LookupError: (50, ")

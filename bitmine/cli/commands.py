@@ -117,21 +117,31 @@ def _report(options: Options) -> bool:
 
 
 def _compare(options: Options) -> bool:
-    from bitmine.lab.compare.comparison import FORMATS, format_of
+    from bitmine.lab.compare.comparison import FORMATS, MEASURES, format_of
 
-    output, plot = options.pop("output", None), options.pop("plot", None)
+    output, plot, measure = (options.pop(name, None) for name in ("output", "plot", "measure"))
     format = options.pop("format", None) or (format_of(output) if output else default_format())
     one_of("format", format, FORMATS)
     if plot:  # a missing package or a bad name should not wait for the runs
         from bitmine.lab.compare.plots import image_format
 
         image_format(plot)
-    with destination(output) as file:
-        store, tree = load(options, scored=bool(options.keys() & {"tree", "levels", "path"}))
+        one_of("measure", measure or "seconds", MEASURES)
+        if output and os.path.realpath(plot) == os.path.realpath(output):
+            raise OptionError("`output` and `plot` name the same file: give each its own")
+    elif measure:
+        raise OptionError("`measure` says what to draw: give a `plot` file too")
+    store, tree = load(options, scored=bool(options.keys() & {"tree", "levels", "path"}))
+    sources = store.sources if tree is None else store.sources | tree.sources
+    if plot:
+        files.spare_inputs(plot, sources)
+    with destination(output, sources) as file:
         comparison = bitmine.compare(store, tree, **options)
         file.write(f"{comparison.text(format)}\n".encode())
     if plot:
-        comparison.plot(plot)
+        comparison.plot(plot, measure)
+    if comparison.failures:
+        return _ended(False, f"{plural(len(comparison.failures), 'trial')} crashed or gave a wrong result")
     log.info("the results of all finished runs agree")
     return True
 

@@ -30,6 +30,7 @@ RECORD: Flags = {
     "output": OUTPUT["output"],
     "format": Option("table, csv or json", "NAME"),
     "plot": Option("also draw the plots: .png, .svg or .pdf", "FILE"),
+    "measure": Option("plot only this: seconds, cpu_seconds, peak_mb or a counter", "NAME"),
 }
 SYNTHETIC: Flags = {
     "shape": Option("of the maximal sets' lengths: decaying, symmetric, left-skewed or spike", "SHAPE", "decaying"),

@@ -8,15 +8,18 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
 from bitmine import files
 from bitmine.arrays import Array, offsets_of, spans
-from bitmine.batch import Batch
 from bitmine.categories.tree import MAX_LEVELS, CategoryTree
 from bitmine.errors import OptionError, one_of, whole_number
+from bitmine.lab.baskets import baskets_of
 from bitmine.labels import Column
+from bitmine.options import takes
+from bitmine.options.lab import GenerateOptions
 from bitmine.readers.lines import MAX_BASKETS, MAX_ITEMS, MAX_LINES, Lines
 from bitmine.results.itemsets import Itemsets
 from bitmine.store.build import build
@@ -32,6 +35,8 @@ Random = np.random.Generator
 
 @dataclass(frozen=True)
 class Synthetic:
+    """What `bitmine.generate` made: synthetic baskets, a tree over their items, and a threshold that suits them."""
+
     store: Store
     tree: CategoryTree
     min_support: float  # at which the maximal sets have the shape that was asked for
@@ -46,7 +51,7 @@ class Synthetic:
             if extension == ".bitmine":
                 self.store.save(output)
             else:
-                baskets = self._baskets()
+                baskets = Itemsets(self.store, baskets_of(self.store), {})
                 write_text([baskets], baskets, outputs.enter_context(files.replacing(output)), "baskets")
 
     def _tree_as_csv(self) -> bytes:
@@ -55,22 +60,15 @@ class Synthetic:
         csv.writer(text, lineterminator="\n").writerows(rows)
         return text.getvalue().encode()
 
-    def _baskets(self) -> Itemsets:
-        store, positions = self.store, np.arange(len(self.store.items))
-        tids = store.all_tids()
-        keys = np.sort(tids.astype(np.int64) << 32 | positions.repeat(store.counts))
-        lengths = np.bincount(tids, minlength=len(store))
-        return Itemsets(store, Batch(keys.astype(np.int32), lengths, lengths), {})
 
-
-def generate(
-    shape: str = "decaying", *, baskets: int = 10_000, items: int = 1_000, height: int = 4, seed: int = 0
-) -> Synthetic:
+@takes(GenerateOptions)
+def generate(shape: str = "decaying", **options: Unpack[GenerateOptions]) -> Synthetic:
     """Baskets over the items 1 to `items`, and a category tree with the items at level `height`.
 
     `shape` is that of the maximal sets' lengths: "symmetric", "left-skewed", "decaying" or "spike".
     """
     one_of("shape", shape, SHAPES)
+    baskets, items, height = options["baskets"], options["items"], options["height"]
     model, fewest_items, length = SHAPES[shape]
     sizes = {
         "baskets": (whole_number("baskets", baskets), min(MAX_BASKETS, MAX_LINES // length)),
@@ -80,7 +78,7 @@ def generate(
     for option, (size, limit) in sizes.items():
         if size > limit:
             raise OptionError(f"`{option}` can be at most {limit:,} for this shape, not {size:,}")
-    random = np.random.default_rng(whole_number("seed", seed, 0))
+    random = np.random.default_rng(whole_number("seed", options["seed"], 0))
     draw, min_support = model(random, baskets, items)
     rows, codes = [], []
     for first in range(0, baskets, BLOCK):

@@ -11,10 +11,16 @@ class CompareOptions(Placing, Progress, total=False):
     min_support: Annotated[Any, Option("one threshold, or several to sweep", "SHARE...")]
     min_count: Annotated[Any, Option("the same as numbers of baskets", "N...")]
     k: Annotated[Any, Option("with a tree: how many sets (default: 10)", "N...")]
-    baskets: Annotated[Any, Option("use only the first so many baskets", "N...")]
-    strategies: Annotated[Any, Option("default: all; switches as in genmax/no-diffsets", "NAME...")]
+    baskets: Annotated[Any, Option("use only so many baskets: the first or, with a seed, a random sample", "N...")]
+    target: Annotated[str, Option("the itemsets to find: maximal, closed or frequent", "KIND", "maximal")]
+    strategies: Annotated[
+        Any,
+        Option("such as fpstar, genmax/no-diffsets, pyfim/eclat or module:function (default: bitmine's)", "NAME..."),
+    ]
     bounds: Annotated[Any, Option("with a tree (default: none, tail and node)", "BOUND...")]
     timeout: Annotated[float | None, Option("for each run", "SECONDS", 60)]
+    repeats: Annotated[int, Option("how often to run each strategy", "N", 1)]
+    seed: Annotated[int | None, Option("of the samples, the order of the runs, and a function's own draws", "N")]
 
 
 class GenerateOptions(TypedDict, total=False):

@@ -6,38 +6,30 @@ import csv
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from bitmine import files
 from bitmine.analysis.distribution import Distribution
-from bitmine.errors import one_of
+from bitmine.errors import needs, one_of
+from bitmine.lab.compare.record import in_words, versions_of
+from bitmine.lab.compare.trials import COUNTERS, VARYING, Trial
 from bitmine.terminal import aligned_rows
 
 FORMATS = ("table", "csv", "json")
-
-
-@dataclass(frozen=True)
-class Trial:
-    value: Any  # of the swept option
-    strategy: str
-    bound: str | None
-    finished: bool  # false if it passed the time limit, and then the rest is what it had done by then
-    seconds: float  # with preparation and output, without compiling
-    peak_mb: float
-    itemsets: int
-    nodes: int
-    intersections: int
-    checks: int
-    scored: int
+MEASURES = (*VARYING, *COUNTERS)
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
+    """The trials of `bitmine.compare`, with the record of where and how they ran. Iterate for the trials."""
+
     swept: str
     trials: list[Trial]
-    distributions: dict[Any, Distribution]  # of all the maximal sets, at each swept value
+    distributions: dict[Any, Distribution]  # of all the target's sets, at each swept value
+    record: dict[str, Any]  # target, timeout, seed, the data's checksum, processor, system, versions, compiled
+    sources: frozenset[files.Identity] = frozenset()
 
     def __iter__(self) -> Iterator[Trial]:
         return iter(self.trials)
@@ -48,32 +40,68 @@ class Comparison:
     def __repr__(self) -> str:
         return self.text()
 
+    @property
+    def failures(self) -> list[Trial]:
+        """The trials that crashed or disagree."""
+        return [trial for trial in self if trial.status in ("crashed", "disagrees")]
+
     def text(self, format: str = "table") -> str:
-        """As a `table`, `csv` or `json`."""
+        """As a `table`, `csv` or `json`. In the last two, each row carries the record."""
         one_of("format", format, FORMATS)
-        rows = [{self.swept if key == "value" else key: cell for key, cell in asdict(each).items()} for each in self]
+        if format == "table":
+            return "\n".join([*self._table(), "", *in_words(self.record)])
+        rows = self._rows()
         if format == "json":
-            return json.dumps(rows, indent=1, default=float)
-        if format == "csv":
-            text = io.StringIO()
-            csv.writer(text, lineterminator="\n").writerows([list(rows[0]), *(row.values() for row in rows)])
-            return text.getvalue().rstrip("\n")
-        hidden = ("finished", *(("bound", "scored") if self.trials[0].bound is None else ()))
-        names = [name for name in rows[0] if name not in hidden]
-        cells = [[_cell(row, name) if at else str(row[name]) for at, name in enumerate(names)] for row in rows]
-        numbers = [at for at, name in enumerate(names) if name not in ("strategy", "bound")]
-        return "\n".join(aligned_rows([names, *cells], numbers))
+            return json.dumps([row | {"runs": each.runs} for row, each in zip(rows, self, strict=True)], **_JSON)
+        text = io.StringIO()
+        cells = ([json.dumps(cell) if isinstance(cell, tuple) else cell for cell in row.values()] for row in rows)
+        csv.writer(text, lineterminator="\n").writerows([list(rows[0]), *cells])
+        return text.getvalue().rstrip("\n")
+
+    def to_pandas(self) -> Any:
+        """A pandas frame with a row for each trial, and the columns of the CSV."""
+        with needs("pandas", "to_pandas"):
+            import pandas
+        kinds = dict.fromkeys([*VARYING, "seconds_min", "seconds_max", "seconds_sd"], "float64")
+        return pandas.DataFrame(self._rows()).astype(kinds | dict.fromkeys(COUNTERS, "Int64"))
 
     def write(self, path: files.FilePath, format: str | None = None) -> None:
+        """Save the `text`: by default, in the format that the extension says."""
         text = self.text(format or format_of(path))
-        with files.replacing(path) as file:
+        with files.replacing(path, self.sources) as file:
             file.write(f"{text}\n".encode())
 
-    def plot(self, path: files.FilePath) -> None:
-        """Draw time and itemsets against the swept value, and the distributions of length and score."""
-        from bitmine.lab.compare.plots import draw
+    def figure(self, y: str = "seconds") -> Any:
+        """A matplotlib figure of `seconds`, `cpu_seconds`, `peak_mb` or a counter against the swept value."""
+        from bitmine.lab.compare import plots
 
-        draw(self, path)
+        one_of("measure", y, MEASURES)
+        return plots.single(self.swept, self.trials, self.record, y)
+
+    def plot(self, path: files.FilePath, y: str | None = None) -> None:
+        """Save the `figure` of `y`. Without one: time, itemsets, and the distributions of length and score."""
+        from bitmine.lab.compare import plots
+
+        format = plots.image_format(path)
+        figure = self.figure(y) if y else plots.overview(self.swept, self.trials, self.record, self.distributions)
+        with files.replacing(path, self.sources) as file:
+            figure.savefig(file, format=format, dpi=100)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        record = {name: cell for name, cell in self.record.items() if name != "compiled"}
+        record["versions"] = versions_of(self.record)
+        rows = ({self.swept if name == "value" else name: cell for name, cell in vars(each).items()} for each in self)
+        return [{name: cell for name, cell in row.items() if name != "runs"} | record for row in rows]
+
+    def _table(self) -> list[str]:
+        """Without the columns that are empty."""
+        rows = [{self.swept: str(trial.value), **_cells(trial)} for trial in self]
+        names = [name for name in rows[0] if any(row[name] for row in rows)]
+        numbers = [at for at, name in enumerate(names) if name in (self.swept, "spread", *MEASURES)]
+        return aligned_rows([names, *([row[name] for name in names] for row in rows)], numbers)
+
+
+_JSON: dict[str, Any] = {"indent": 1, "default": float}
 
 
 def format_of(path: files.FilePath) -> str:
@@ -81,7 +109,18 @@ def format_of(path: files.FilePath) -> str:
     return extension if extension in FORMATS else "table"
 
 
-def _cell(row: dict[str, Any], name: str) -> str:
-    if name == "seconds":
-        return f"{row[name]:.3f}" if row["finished"] else f"timed out at {row[name]:.1f}"
-    return row[name] if isinstance(row[name], str) else f"{row[name]:,.0f}"
+def _cells(trial: Trial) -> dict[str, str]:
+    def number(name: str, style: str) -> str:
+        return "" if getattr(trial, name) is None else format(getattr(trial, name), style)
+
+    late = trial.status == "timed out"
+    return {
+        "strategy": trial.strategy,
+        "bound": trial.bound or "",
+        "compiled": {True: "yes", False: "no", None: "unknown"}[trial.compiled],
+        "seconds": f"timed out at {trial.seconds:.1f}" if late else number("seconds", ".3f"),
+        "spread": f"{trial.seconds_min:.3f} to {trial.seconds_max:.3f}" if trial.repeats > 1 else "",
+        "cpu_seconds": number("cpu_seconds", ".3f"),
+        **{name: number(name, ",.0f") for name in ("peak_mb", *COUNTERS) if name != "scored" or trial.bound},
+        "status": f"{trial.status}: {trial.note}" if trial.note else trial.status,
+    }
