@@ -31,6 +31,7 @@ from .results.rules import Rule as Rule
 from .results.rules import Rules as Rules
 from .store.store import Store as Store
 from .store.store import read as read
+from .store.update import build as build
 from .strategies.fpstar.index import FPStarTree as FPStarTree
 
 __version__: str

@@ -20,6 +20,7 @@ from bitmine.errors import DataError
 Label = int | str
 
 BLANK = -1  # the code of a cell that holds no label
+_SPELLED = ("UUID", "Interval", "Period", "timedelta", "Timedelta")  # types whose text is their label
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _WHOLE_NUMBER = re.compile(rf"({_PLAIN_INTEGER.pattern})(?:\.0+)?")
 
@@ -73,7 +74,7 @@ def label_of(value: Any) -> Label | None:
         if math.isnan(number):
             return None
         return int(number) if math.isfinite(number) and number == int(number) else str(number)
-    if isinstance(value, datetime.date | datetime.time | np.datetime64) or type(value).__name__ == "UUID":
+    if isinstance(value, datetime.date | datetime.time | np.datetime64) or type(value).__name__ in _SPELLED:
         return str(value).removesuffix(" 00:00:00")
     raise DataError(f"{value!r:.80} can't be a label: use text or whole numbers")
 

@@ -91,7 +91,7 @@ def test_build_append_and_info(cli, write, tmp_path):
     ("arguments", "message"),
     [
         (["maximal", "missing.dat", "--min-count", 1], "can't read missing.dat"),
-        (["maximal", DATASETS, "--min-count", 1], "Is a directory"),
+        (["maximal", DATASETS, "--min-count", 1], "files of several kinds"),
         (["maximal", *WU[:3]], "--min-support (such as 0.02 or 2%) or --min-count"),
         (["maximal", *WU[:3], "--min-support", 5], "use --min-count"),
         (["maximal", *WU, "--format", "xml"], "unknown format"),

@@ -70,7 +70,7 @@ def test_other_encodings_must_be_named(write, encoding):
     [
         ("a.csv", "order,item\n1,tea\n", {}, r"(?s)no obvious layout.*order,item.*`basket` and `item`.*onehot"),
         ("a.dat", "1 2\ntea 3\n", {}, r"(?s)line 2: 'tea' is not an integer.*`layout`"),
-        ("a.txt", "@ITEM=1=a\n1 2:5:3 2\n", {}, "line 2: '2:5:3' is not an item number"),
+        ("a.txt", "@ITEM=1=a\n1 2:5:3\n", {}, "line 2: '2:5:3' is not an item number"),
         ("a.dat", "\n\n", {}, "no baskets"),
         ("a.csv", "", LINES, "is empty"),
         ("a.csv", "order,item\n", LINES, "no baskets"),

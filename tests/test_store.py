@@ -2,17 +2,22 @@ import errno
 import os
 import subprocess
 import sys
+from datetime import datetime, time
+from io import StringIO
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
 import bitmine
+from bitmine.store import format as store_format
 from tests.helpers import DATASETS, ROOT, letters, small_baskets
 
-SAMPLE = Path(__file__).with_name("format-1.bitmine")
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format-{version}.bitmine") for version in (1, 2))
 SAMPLE_LINES = [("b", 2, "tea", "x"), ("a", 1, "007", "y"), ("a", 1, "tea", None), ("a", 2, 'é,"', None)]
 
 
@@ -23,6 +28,17 @@ def from_lines(lines):
 def sample():
     frame = pd.DataFrame(SAMPLE_LINES, columns=["shop", "day", "item", "customer"])
     return bitmine.read(frame, basket=["shop", "day"], item="item", customer="customer").append([["tea"], []])
+
+
+def described():
+    text = """order,item,who,title,sales,shop,time,clock,tip
+1,tea,ann,Green tea,1.5,North,2026-01-02 09:30:00,09:30,0.5
+1,tea,ann,Green tea,2,North,2026-01-02 09:00:00,09:00,0.5
+1,jam,ann,,3,,,,
+2,tea,,,1.25,,2026-02-03,,
+"""
+    columns = {"customer": "who", "name": "title", "value": "sales", "attributes": ["shop", "time", "clock", "tip"]}
+    return bitmine.read(StringIO(text), basket="order", item="item", **columns)
 
 
 def test_what_a_store_answers():
@@ -44,17 +60,37 @@ def test_a_saved_store_opens_equal(tmp_path, baskets):
     )
 
 
-def test_format_1_is_pinned(tmp_path):
-    store = bitmine.read(SAMPLE)
+def test_format_1_opens_whole_and_can_be_appended_to():
+    store = bitmine.read(FORMAT_1)
     assert (len(store), store.items) == (5, ("007", "tea", 'é,"'))
     assert store.baskets("tea") == [("a", 1), ("b", 2), 0]
     assert store.customers("tea") == 2
-    sample().save(tmp_path / "again")
-    assert (tmp_path / "again").read_bytes() == SAMPLE.read_bytes()
+    assert store == sample()
+    assert store.append([["jam"]]) == sample().append([["jam"]])
 
 
-def test_no_flipped_bit_or_truncation_is_ever_opened(write):
-    whole = SAMPLE.read_bytes()
+def test_format_2_is_pinned(tmp_path):
+    store = bitmine.read(FORMAT_2)
+    assert (len(store), store.items, store.names) == (2, ("jam", "tea"), {"tea": "Green tea"})
+    assert (store.values.tolist(), store.customers("tea")) == ([3, 3.5, 1.25], 1)
+    assert store.attributes.to_pydict() == {
+        "shop": ["North", None],
+        "time": [datetime(2026, 1, 2, 9), datetime(2026, 2, 3)],
+        "clock": [time(9), None],
+        "tip": [0.5, None],
+    }
+    described().save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == FORMAT_2.read_bytes()
+
+
+def test_an_unknown_section_is_passed_over(write):
+    sections = {"later": b"odd", **store_format.decode(FORMAT_2.read_bytes(), "store")}
+    assert bitmine.read(write(b"".join(store_format.encode(sections)), "store")) == described()
+
+
+@pytest.mark.parametrize("path", [FORMAT_1, FORMAT_2], ids=["1", "2"])
+def test_no_flipped_bit_or_truncation_is_ever_opened(write, path):
+    whole = path.read_bytes()
     flipped = (
         whole[:at] + bytes([whole[at] ^ 1 << bit]) + whole[at + 1 :] for at in range(len(whole)) for bit in range(8)
     )
@@ -64,9 +100,18 @@ def test_no_flipped_bit_or_truncation_is_ever_opened(write):
 
 
 def test_a_newer_format_is_refused_by_name(write):
-    whole = SAMPLE.read_bytes()
-    with pytest.raises(bitmine.DataError, match=r"store format 2.*upgrade"):
-        bitmine.read(write(whole[:8] + b"\2" + whole[9:], "store"))
+    whole = FORMAT_2.read_bytes()
+    with pytest.raises(bitmine.DataError, match=r"store format 3.*upgrade"):
+        bitmine.read(write(whole[:8] + b"\3" + whole[9:], "store"))
+
+
+def test_a_saved_store_lists_the_members_of_every_kind_of_bitmap(tmp_path):
+    size, draw = 200_000, np.random.default_rng(0)
+    tidsets = [np.sort(draw.choice(size, count, replace=False)) for count in (1, 3, 256, 257, 90_000, 2, 40)]
+    tidsets.insert(2, np.arange(70_000, 70_050))  # a run, which also puts later bitmaps at odd offsets
+    rows, columns = np.concatenate(tidsets), np.arange(len(tidsets)).repeat(list(map(len, tidsets)))
+    bitmine.read(scipy.sparse.coo_array((np.ones(len(rows)), (rows, columns)), (size, 8))).save(tmp_path / "store")
+    assert np.array_equal(bitmine.read(tmp_path / "store").all_tids(), rows)
 
 
 labels = st.integers(0, 12) | st.sampled_from(["a", "b", "3"])

@@ -38,21 +38,26 @@ MISSIONS = (
     "baguette, mozzarella, tomatoes, basil",
     "washing-up liquid, sponges, bin bags",
 )
+SHOPS = ("Harbour", "Market", "Station")
 ORDERS, CUSTOMERS = 1500, 120
 
 
 def main(folder: Path) -> None:
-    draw = random.Random(2)
+    draw, till = random.Random(2), random.Random(3)  # what is bought; where, when and for how much
     products = [(name, *aisle) for aisle, names in AISLES.items() for name in names.split(", ")]
     ids = {name: 100 + number for number, (name, *_) in enumerate(products)}
     popularity = [1 / (3 + rank) for rank in draw.sample(range(len(ids)), len(ids))]
-    lines: list[tuple[object, ...]] = [("order_id", "customer_id", "date", "product_id")]
+    prices = {name: till.randrange(59, 700, 10) for name in ids}
+    lines: list[tuple[object, ...]] = [("order_id", "customer_id", "date", "product_id", "shop", "time", "sales")]
     for order in range(ORDERS):
         names = draw.choices(list(ids), popularity, k=draw.randint(1, 4))
         if draw.random() < 0.55:
             names += [name for name in draw.choice(MISSIONS).split(", ") if draw.random() < 0.8]
         key = (10_001 + order, f"C{draw.randrange(CUSTOMERS):03}", date(2026, 1, 1) + timedelta(order // 17))
-        lines += [(*key, ids[name]) for name in dict.fromkeys(names)]
+        [shop] = till.choices(SHOPS, (6 if "charcoal" in names else 1, 1, 4 if "coffee" in names else 1))
+        time = f"{key[-1]} {till.randrange(8, 20):02}:{till.randrange(60):02}:00"
+        sales = {name: prices[name] * till.choice((1, 1, 1, 2)) / 100 for name in dict.fromkeys(names)}
+        lines += [(*key, ids[name], shop, time, f"{value:.2f}") for name, value in sales.items()]
     tree = [("product_id", "title", "department", "aisle"), *((ids[row[0]], *row) for row in products)]
     for name, rows in (("shop-orders.csv", lines), ("shop-products.csv", tree)):
         with open(folder / name, "w", newline="") as file:

@@ -35,6 +35,7 @@ class CategoryTree:
         levels: Sequence[str] = (),
         names: Mapping[Label, str] | None = None,
         depth: int | None = None,
+        category_names: Mapping[Path, str] | None = None,
     ) -> None:
         """`paths` go from general to specific, with "" for an unnamed node."""
         trimmed = {path: trim(path) for path in set(paths.values())}
@@ -46,6 +47,7 @@ class CategoryTree:
         self.height = depth + 1
         self.levels = (*levels[:depth], *(f"level {number + 1}" for number in range(len(levels), depth)))
         self.names = {match_key(item): name for item, name in (names or {}).items()}
+        self._category_names = category_names or {}  # for categories that go by an id
         # Path 0 is the one that unplaced items share when they are grouped.
         self._paths = [path + ("",) * (depth - len(path)) for path in sorted({(), *trimmed.values()})]
         numbers = {trim(path): number for number, path in enumerate(self._paths)}
@@ -84,7 +86,20 @@ class CategoryTree:
         if number == 1:
             raise OptionError("level 1 can be mined but not scored, as nothing is above it: use a deeper level")
         paths: dict[Label, Path] = {label: node[:-1] for node, label in self._labels_at(number).items()}
-        return CategoryTree(paths, self.levels, depth=number - 1)
+        tree = CategoryTree(paths, self.levels, self.names_at(number), number - 1, self._category_names)
+        tree.sources = self.sources
+        return tree
+
+    def names_at(self, level: int | str) -> dict[Label, str]:
+        """The display names of a level's categories, where they have any besides their labels."""
+        labels, names = self._labels_at(self.level_number(level)), self._category_names
+        return {label: names[trim(node)] for node, label in labels.items() if trim(node) in names}
+
+    def sample(self) -> tuple[Label, Path]:
+        """The first of the items with the longest path, and that path."""
+        lengths = [len(trim(path)) for path in self._paths]
+        item = max(self._items, key=lambda item: lengths[self._items[item]])
+        return item, self.path(item)
 
     def ancestors(self, items: Sequence[Label], level: int | str, unplaced: str) -> list[str | None]:
         """The label of each item's category at `level`, or None for an item that is dropped."""

@@ -11,16 +11,14 @@ from dataclasses import replace
 from functools import partial
 
 import bitmine
-from bitmine import files
 from bitmine.batch import NO_SETS
-from bitmine.cli.inputs import Options, check_outputs, load, read_store, take
+from bitmine.cli.inputs import Options, check_outputs, data_files, load, read_options, take
 from bitmine.cli.parser import as_flags
 from bitmine.cli.printer import Printer, default_format, destination
 from bitmine.errors import OptionError, one_of
 from bitmine.options import declared
 from bitmine.options.mining import Diverse, Mining
 from bitmine.options.rules import RuleOptions
-from bitmine.store.format import MAGIC
 from bitmine.terminal import log, plural
 
 
@@ -40,14 +38,8 @@ def _with_flags(record: logging.LogRecord) -> bool:
 
 
 def _build(options: Options) -> bool:
-    output = options["output"]
-    if options.get("append") and os.path.exists(output):
-        with files.explained("read", output), open(output, "rb") as file:
-            if file.read(len(MAGIC)) != MAGIC:
-                raise OptionError(f"{output} is not a store, so nothing can be appended to it: check `output`")
-        options["data"].insert(0, output)
-    read_store(options).save(output)
-    log.info(f"wrote {output}")
+    bitmine.build(data_files(options), options["output"], **read_options(options), **take(options, ["append", "where"]))
+    log.info(f"wrote {options['output']}")
     return True
 
 

@@ -2,21 +2,30 @@
 
 from bitmine.options import SWITCH, Option, declared
 from bitmine.options.mining import Placing
-from bitmine.options.reading import ReadOptions, TreeOptions
+from bitmine.options.reading import BuildOptions, ReadOptions, Slicing, TreeOptions
 
 Flags = dict[str, Option]
 
-READING = declared(ReadOptions)
+READING = {
+    **declared(ReadOptions),
+    "name": Option("the column of display names: of the --tree if there is one, and else of DATA", "COLUMN"),
+    "bins": Option("ranges for numeric columns: a number, or such as age=4 price=10,20 size=5, zip=none", "BINS..."),
+    **declared(Slicing),
+}
 TREE: Flags = {
     "tree": Option("the category tree (default: the --levels or --path columns of DATA)", "FILE..."),
-    **{f"tree_{name}" if name in READING else name: option for name, option in declared(TreeOptions).items()},
+    **{
+        f"tree_{name}" if name in READING else name: each
+        for name, each in declared(TreeOptions).items()
+        if name != "name"
+    },
     **declared(Placing),
     "level": Option("mine the categories of this level: its name or number", "LEVEL"),
 }
 EXCLUDING: Flags = {"exclude_category": Option("categories to remove: a name, or a path as 'A > B'", "CATEGORY...")}
 BUILD: Flags = {
     "output": Option("the store to write", "STORE"),
-    "append": Option("add to the store instead of replacing it", SWITCH),
+    "append": declared(BuildOptions)["append"],
 }
 OUTPUT: Flags = {
     "output": Option("default: standard output", "FILE"),

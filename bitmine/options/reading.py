@@ -1,4 +1,4 @@
-"""The options of `read` and `read_tree`."""
+"""The options of `read`, `build` and `read_tree`."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, TypedDict
@@ -15,6 +15,7 @@ class FileOptions(TypedDict, total=False):
     separator: Annotated[str | None, Option('between cells: one character, or "tab"', "CHAR")]
     encoding: Annotated[str | None, Option("of the text (default: utf-8)", "NAME")]
     sheet: Annotated[str | int | None, Option("of a workbook: its name or number", "SHEET")]
+    table: Annotated[str | None, Option("of a database, an archive or a JSON object: its name", "NAME")]
 
 
 class ReadOptions(FileOptions, Progress, total=False):
@@ -22,7 +23,25 @@ class ReadOptions(FileOptions, Progress, total=False):
     basket: Annotated[Any, Option("the column, or columns, of basket ids", "COLUMN...")]
     item: Annotated[Any, Option("the column of items", "COLUMN")]
     customer: Annotated[Any, Option("the column of customers", "COLUMN")]
+    name: Annotated[Any, Option("the column of display names", "COLUMN")]
+    value: Annotated[Any, Option("the column of line values, such as sales", "COLUMN")]
+    attributes: Annotated[Any, Option("the columns that describe a basket, such as its time or shop", "COLUMN...")]
+    keep: Annotated[str | None, Option("read only the rows that pass this SQL condition", "CONDITION")]
+    ignore: Annotated[Any, Option("the columns that hold no items: names, or numbers from 1", "COLUMN...")]
+    item_separator: Annotated[str | None, Option('between the items of one cell: a mark, "list" or ""', "TEXT")]
+    quantities: Annotated[bool, Option("in one-hot data, any number above 0 is true", SWITCH, False)]
+    bins: Annotated[Any, Option("ranges for numeric columns: how many, or a number or edges by column", "BINS...")]
+    dayfirst: Annotated[bool | None, Option("whether 01/02/2026 is in February", SWITCH)]
+    decimal: Annotated[str | None, Option('the decimal mark of numbers: "." or ","', "CHAR")]
     columns: Annotated[Sequence[Any] | None, Option("the labels of a matrix's columns")]
+
+
+class Slicing(TypedDict, total=False):
+    where: Annotated[str | None, Option("take only the baskets whose attributes pass this SQL condition", "CONDITION")]
+
+
+class BuildOptions(ReadOptions, Slicing, total=False):
+    append: Annotated[bool, Option("add to the store instead of replacing it", SWITCH, False)]
 
 
 class TreeOptions(FileOptions, total=False):

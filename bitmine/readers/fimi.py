@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,15 @@ from bitmine.readers.reading import EMPTY, Reading
 from bitmine.readers.source import File
 
 _SPMF_HEADER = re.compile(r"^@(?:ITEM=(\d+)=(.*)|[A-Z_]+(?:=.*)?)[ \t]*(?:\n|\Z)", re.MULTILINE)
-_SPMF_REMARK = re.compile(r"^[#%@].*", re.MULTILINE)
+_REMARK = re.compile(r"^[#%@].*", re.MULTILINE)
+_UTILITIES = re.compile(r"^([\d \t]+):[ \t]*(-?[\d.]+)[ \t]*:([-\d. \t]+)(?::[\d \t]+)?$", re.MULTILINE)
 _NOT_INTEGER = re.compile(r"(?<!\S)(?!-?[0-9]+(?!\S))\S+")
 _NOT_SPMF_ITEM = re.compile(r"(?<!\S)(?![0-9]+(?!\S))\S+")
+
+
+class _Dialect(NamedTuple):
+    has_headers: bool
+    has_utilities: bool
 
 
 class NotFimi(DataError):
@@ -25,18 +32,60 @@ class NotFimi(DataError):
 
 
 def read_fimi(file: File, reading: Reading) -> Lines:
-    """Unless the caller chose this layout, only integers pass."""
-    spmf = _SPMF_HEADER.search(file.head(reading)) is not None
+    """Unless the caller chose this layout, only integers pass. Only among integers do SPMF's marks mean anything."""
+    head, left_out = file.head(reading), reading.left_out.copy()
+    rest = _REMARK.sub("", head) if _has_remarks(head) else head
+    _refuse_sequences(file, rest)
+    dialect = _Dialect(_SPMF_HEADER.search(head) is not None, _has_utilities(rest))
+    try:
+        lines = _read(file, reading, dialect)
+        if lines.size or dialect.has_headers or not head.strip():
+            return lines
+        raise NotFimi(f"{file.name} holds no integers")  # so its lines are no remarks
+    except NotFimi:
+        if reading.options["layout"] is None:
+            raise
+    reading.left_out = left_out
+    return _read(file, reading, None)
+
+
+def _has_remarks(text: str) -> bool:
+    return "#" in text or "%" in text or "@" in text
+
+
+def _refuse_sequences(file: File, head: str) -> None:
+    rows = [line.split() for line in head.splitlines() if line.strip()] if "-2" in head else []
+    if rows and all(row[-1] == "-2" for row in rows) and any("-1" in row for row in rows):
+        raise DataError(
+            f"{file.name} holds sequences, in which -1 ends an itemset and -2 a sequence, and bitmine mines baskets. "
+            'If those are items, set `layout` "baskets" and `separator` " "'
+        )
+
+
+def _has_utilities(head: str) -> bool:
+    """Whether lines are items, their total utility, and one utility for each, as `1 3:9:4 5`. 12:30:45 is a word."""
+    rows = [_UTILITIES.fullmatch(line) for line in head.splitlines() if line.strip()] if ":" in head else []
+    parts = [(row[1].split(), row[2], row[3].split()) for row in rows if row]
+    if len(parts) < len(rows) or any(len(items) != len(each) for items, _, each in parts):
+        return False
+    return any(len(items) > 1 or each == [total] for items, total, each in parts)
+
+
+def _read(file: File, reading: Reading, dialect: _Dialect | None) -> Lines:
+    """Without a `dialect`, any word is an item."""
     names: dict[Label, str] = {}
     coder, codes, lengths, line, size = Coder(), [np.empty(0, np.int32)], [np.empty(0, np.int64)], 1, 0
     for chunk in file.chunks(reading):
-        if spmf:
+        if dialect and _has_remarks(chunk):
             names |= {int(item): name.strip() for item, name in _SPMF_HEADER.findall(chunk) if item}
-            chunk, remarks = _SPMF_REMARK.subn("", chunk)
+            chunk, remarks = _REMARK.subn("", chunk if chunk.endswith("\n") else f"{chunk}\n")
             reading.left_out[EMPTY] -= remarks
+            reading.left_out["of remarks"] += 0 if dialect.has_headers else remarks
+        if dialect and dialect.has_utilities:
+            chunk = _UTILITIES.sub(r"\1", chunk)
         parsed = _plain_integers(chunk, coder)
-        if parsed is None and (spmf or reading.options["layout"] is None):
-            _check_integers(file, chunk, line, spmf)
+        if parsed is None and dialect:
+            _check_integers(file, chunk, line, dialect.has_headers)
         some, per_line = parsed or _words(chunk, coder)
         codes.append(some)
         lengths.append(per_line[per_line > 0])

@@ -1,131 +1,261 @@
-"""Data frames and matrices. No table library is imported here: a caller who has one has imported it."""
+"""Data frames. No table library is imported here: a caller who has one has imported it."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from bitmine.arrays import Array
-from bitmine.errors import DataError
-from bitmine.labels import BLANK, Column, coded
-from bitmine.readers.table import Block, Table
+from bitmine.errors import DataError, OptionError
+from bitmine.labels import BLANK, coded
+from bitmine.readers.cells import LISTS, Cells, cells_of
+from bitmine.readers.table import Ask, Block, Table
+
+Factorised = tuple[Array, list[Any]]  # each row's code (BLANK for a null), and the distinct values
 
 
 def libraries_of(source: Any) -> set[str]:
     return {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
 
 
-def as_frame(source: Any) -> Frame | None:
+def as_frame(source: Any) -> Table | None:
     libraries = libraries_of(source)
     if "pandas" in libraries and hasattr(source, "columns"):
-        return _Pandas(source, list(source.columns))
+        return _Pandas(source)
     if "polars" in libraries and hasattr(source, "collect_schema"):
-        return _Polars(source.lazy().collect(), source.collect_schema().names())
+        return _Polars(source)
     if "pyarrow" in libraries and hasattr(source, "column_names"):
-        return _Arrow(source, source.column_names)
+        return _Arrow(source)
+    if libraries & {"dask", "dask_expr"} and hasattr(source, "iloc") and source.ndim == 2:
+        return _Dask(source)
     return None
 
 
-class Frame(Table):
+def as_chunk(source: Any) -> Table:
+    if (frame := as_frame(source)) is None:
+        raise DataError(f"a {type(source).__name__} stands among frames: give only frames")
+    return frame
+
+
+def of_array(array: Any, columns: Sequence[Any] | None) -> Table | None:
+    """A NumPy table: an array with named fields, or a matrix, whose `columns` are numbered from 1 by default."""
+    fields = getattr(getattr(array, "dtype", None), "names", None)
+    if not isinstance(array, np.ndarray) or array.ndim != (1 if fields else 2):
+        return None
+    cells = [array[field] for field in fields] if fields else list(np.asarray(array).T)
+    if columns is not None and len(columns) != len(cells):
+        raise OptionError(f"`columns` has {len(columns):,} labels for a matrix of {len(cells):,} columns")
+    return _Numpy(cells, list((fields or range(1, len(cells) + 1)) if columns is None else columns), len(array))
+
+
+class _Frame(Table):
+    """Each library says how to list a series, and where it can, how to take a quicker way."""
+
     name = "the frame"
 
-    def __init__(self, frame: Any, names: list[Any]) -> None:
-        self.frame, self.names = frame, names
-
-    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
-        yield Block(len(self.frame), map(self._column, positions), lambda row: f"row {row} of the frame")
+    def blocks(self, asks: Sequence[Ask]) -> Iterator[Block]:
+        size, series = self._selected([ask.position for ask in asks])
+        yield Block(size, map(self._cells, asks, series), lambda row: f"row {row} of {self.name}")
 
     def is_boolean(self) -> bool:
-        return bool(self.names) and all("bool" in str(kind).lower() for kind in self._types())
+        positions = self.without_index()
+        types = self._types()
+        return bool(positions) and all("bool" in str(types[at]).lower() for at in positions)
 
-    def as_matrix(self) -> Any:
-        """The frame as a matrix, if that is a quicker way to its ones."""
-        return None
-
-    def _column(self, position: int) -> Column:
+    def _cells(self, ask: Ask, series: Any) -> Cells:
         try:
-            return coded(*self._factorised(position))
-        except (TypeError, NotImplementedError) as error:
-            raise DataError(f"the column {self.names[position]!r} must hold text or numbers ({error})") from error
+            if ask.purpose == "measures" and (measures := self._measures(series)) is not None:
+                return measures.astype("M8[us]" if measures.dtype.kind == "M" else float, copy=False)
+            factorised = self._factorised(series)
+            return cells_of(self._listed(series), ask.purpose) if factorised is None else coded(*factorised)
+        except (TypeError, NotImplementedError, DataError) as error:
+            raise DataError(f"the column {self.names[ask.position]!r} must hold text or numbers ({error})") from error
 
     def _types(self) -> Sequence[Any]:
-        return self.frame.dtypes
-
-    def _factorised(self, position: int) -> tuple[Array, list[Any]]:
-        """Each row's code (BLANK for a null), and the distinct values."""
         raise NotImplementedError
 
+    def _selected(self, positions: Sequence[int]) -> tuple[int, Iterator[Any]]:
+        """The number of rows, and the series."""
+        raise NotImplementedError
 
-class _Pandas(Frame):
-    def values(self, position: int) -> list[Any]:
-        return self.frame.iloc[:, position].tolist()
+    def _listed(self, series: Any) -> list[Any]:
+        return series.tolist()
+
+    def _measures(self, series: Any) -> Array | None:
+        """Floats, or moments in UTC."""
+        return None
+
+    def _factorised(self, series: Any) -> Factorised | None:
+        return None
+
+
+class _Numpy(_Frame):
+    name = "the matrix"
+
+    def __init__(self, columns: list[Array], names: list[Any], size: int) -> None:
+        self._columns, self.names, self._size = columns, names, size
+
+    def first_rows(self) -> list[Any]:
+        return list(zip(*(column[:2].tolist() for column in self._columns), strict=True))
+
+    def _types(self) -> Sequence[Any]:
+        return [column.dtype for column in self._columns]
+
+    def _selected(self, positions: Sequence[int]) -> tuple[int, Iterator[Any]]:
+        return self._size, (self._columns[at] for at in positions)
+
+    def _measures(self, series: Any) -> Array | None:
+        return series if series.dtype.kind in "fM" else None
+
+    def _factorised(self, series: Any) -> Factorised | None:
+        if series.dtype.kind == "O":
+            return None
+        values, codes = np.unique(series, return_inverse=True)
+        if series.dtype.kind == "M":  # as numbers, they would be nanoseconds
+            return codes.astype(np.int32), [None if np.isnat(value) else value for value in values]
+        return codes.astype(np.int32), (values.astype(str) if series.dtype.kind == "S" else values).tolist()
+
+
+class _Pandas(_Frame):
+    def __init__(self, frame: Any) -> None:
+        self._frame, columns = frame, list(frame.columns)
+        self._levels = [name for name in frame.index.names if name is not None and name not in columns]
+        self.names, self.index_names = [*columns, *self._levels], list(map(str, self._levels))
+
+    def first_rows(self) -> list[Any]:
+        return list(self._frame.head(2).itertuples(index=False))
 
     def as_matrix(self) -> Any:
         kinds = set(self._types())
-        if kinds and all(getattr(kind, "fill_value", None) == 0 for kind in kinds):
-            return self.frame.sparse.to_coo()
+        fills = [kind.fill_value for kind in kinds if getattr(kind, "subtype", np.dtype("O")).kind in "biuf"]
+        if (
+            kinds
+            and len(fills) == len(kinds)
+            and all(isinstance(fill, int | float | np.generic) and fill == 0 for fill in fills)
+        ):
+            return self._frame.sparse.to_coo()
         plain = len(kinds) == 1 and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in kinds)
-        return self.frame.to_numpy() if plain else None
+        return self._frame.to_numpy() if plain else None
 
-    def _factorised(self, position: int) -> tuple[Array, list[Any]]:
-        codes, values = self.frame.iloc[:, position].factorize()
-        return codes.astype(np.int32), values.tolist()
+    def _types(self) -> Sequence[Any]:
+        return list(self._frame.dtypes)
+
+    def _selected(self, positions: Sequence[int]) -> tuple[int, Iterator[Any]]:
+        frame, width = self._frame, self._frame.shape[1]
+        return len(frame), (
+            frame.iloc[:, at] if at < width else frame.index.get_level_values(self.names[at]).to_series()
+            for at in positions
+        )
+
+    def _measures(self, series: Any) -> Array | None:
+        if series.dtype.kind == "M":
+            return sys.modules["pandas"].to_datetime(series, utc=True).dt.tz_convert(None).to_numpy("M8[us]")
+        return series.to_numpy(float, na_value=np.nan) if series.dtype.kind == "f" else None
+
+    def _factorised(self, series: Any) -> Factorised | None:
+        if hasattr(series.dtype, "fill_value"):  # sparse
+            return None
+        try:
+            codes, distinct = series.factorize()
+        except (TypeError, NotImplementedError):  # it holds lists
+            return None
+        values = distinct.tolist()
+        is_mixed = series.dtype == object and any(isinstance(value, LISTS) or value in (0, 1) for value in values)
+        return None if is_mixed else (codes.astype(np.int32), values)
 
 
-class _Polars(Frame):
-    def values(self, position: int) -> list[Any]:
-        return self.frame.to_series(position).to_list()
+class _Dask(_Pandas):
+    """One partition at a time, and only the columns that are needed."""
 
-    def _factorised(self, position: int) -> tuple[Array, list[Any]]:
-        series = self.frame.to_series(position)
+    def __init__(self, frame: Any) -> None:
+        super().__init__(frame._meta)
+        self._lazy = frame
+
+    def as_matrix(self) -> Any:
+        return None
+
+    def blocks(self, asks: Sequence[Ask]) -> Iterator[Block]:
+        needed = sorted({at for at, _ in asks if at < self._frame.shape[1]})
+        for partition in self._lazy.iloc[:, needed].partitions:
+            part = _Pandas(partition.compute())
+            yield from part.blocks([Ask(part.find(self.names[at]), purpose) for at, purpose in asks])
+
+
+class _Polars(_Frame):
+    """A lazy frame computes only the columns that are needed."""
+
+    def __init__(self, frame: Any) -> None:
+        self._frame, self._polars = frame.lazy(), sys.modules["polars"]
+        self._schema = self._computed(frame.collect_schema)
+        self.names = self._schema.names()
+
+    def first_rows(self) -> list[Any]:
+        return self._computed(self._frame.head(2).collect).rows()
+
+    def _computed(self, step: Any) -> Any:
+        try:
+            return step()
+        except (self._polars.exceptions.PolarsError, OSError) as error:
+            raise DataError(f"the lazy frame can't be computed ({str(error).splitlines()[0]}): mend it") from error
+
+    def _types(self) -> Sequence[Any]:
+        return self._schema.dtypes()
+
+    def _selected(self, positions: Sequence[int]) -> tuple[int, Iterator[Any]]:
+        frame = self._computed(self._frame.select(self._polars.nth(sorted({*positions} or {0}))).collect)
+        return len(frame), (frame.get_column(self.names[at]) for at in positions)
+
+    def _listed(self, series: Any) -> list[Any]:
+        return series.to_list()
+
+    def _measures(self, series: Any) -> Array | None:
+        is_moment = series.dtype in (self._polars.Datetime, self._polars.Date)
+        return series.to_numpy() if is_moment or series.dtype.is_float() else None
+
+    def _factorised(self, series: Any) -> Factorised | None:
+        if series.dtype.is_nested() or series.dtype in (self._polars.Object, self._polars.Null):
+            return None
         values = series.drop_nulls().unique().sort()
         if values.is_empty():
             return np.full(len(series), BLANK, np.int32), []
         codes = series.replace_strict(values, np.arange(len(values), dtype=np.int32), default=BLANK)
+        if series.dtype in (self._polars.Datetime, self._polars.Time) and (values.dt.nanosecond() % 1000).sum():
+            values = values.dt.to_string()  # Python's times have no nanoseconds
         return codes.to_numpy().astype(np.int32), values.to_list()
 
 
-class _Arrow(Frame):
-    def values(self, position: int) -> list[Any]:
-        return self.frame.column(position).to_pylist()
+class _Arrow(_Frame):
+    def __init__(self, frame: Any) -> None:
+        self._frame, self.names, self._arrow = frame, frame.column_names, sys.modules["pyarrow"]
+        self.index_names = (frame.schema.pandas_metadata or {}).get("index_columns", ())
+
+    def first_rows(self) -> list[Any]:
+        return [list(row.values()) for row in self._frame.slice(0, 2).to_pylist()]
 
     def _types(self) -> Sequence[Any]:
-        return self.frame.schema.types
+        return self._frame.schema.types
 
-    def _factorised(self, position: int) -> tuple[Array, list[Any]]:
-        encoded = self.frame.column(position).dictionary_encode()
+    def _selected(self, positions: Sequence[int]) -> tuple[int, Iterator[Any]]:
+        return len(self._frame), map(self._frame.column, positions)
+
+    def _listed(self, series: Any) -> list[Any]:
+        return series.to_pylist()
+
+    def _measures(self, series: Any) -> Array | None:
+        types = self._arrow.types
+        is_measure = types.is_floating(series.type) or types.is_timestamp(series.type) or types.is_date(series.type)
+        return series.to_numpy(zero_copy_only=False) if is_measure else None
+
+    def _factorised(self, series: Any) -> Factorised | None:
+        if self._arrow.types.is_nested(series.type) or isinstance(series.type, self._arrow.BaseExtensionType):
+            return None
+        encoded = series.dictionary_encode()
         if hasattr(encoded, "combine_chunks"):
             encoded = encoded.combine_chunks()
-        return encoded.indices.cast("int32").fill_null(BLANK).to_numpy(), encoded.dictionary.to_pylist()
-
-
-def is_matrix(source: Any) -> bool:
-    return hasattr(source, "tocoo") or (isinstance(source, np.ndarray) and source.ndim == 2)
-
-
-def ones_of(matrix: Any) -> tuple[Array, Array]:
-    """The rows and columns of the ones in a 0/1 matrix. NaN counts as 0."""
-    if hasattr(matrix, "tocoo"):
-        matrix = matrix.tocoo()
-        rows, columns, values = matrix.row, matrix.col, matrix.data
-    elif matrix.dtype.kind in "biuf":
-        matrix = np.asarray(matrix)
-        by_column = matrix.flags.f_contiguous  # as a frame has it; scan in the order of memory
-        flat = matrix.ravel("F" if by_column else "C")
-        places = np.flatnonzero(flat)
-        major, minor = np.divmod(places, max(matrix.shape[0 if by_column else 1], 1))
-        rows, columns = (minor, major) if by_column else (major, minor)
-        values = flat[places]
-    else:
-        raise DataError('the matrix holds no numbers: if each row lists a basket\'s items, set `layout` "baskets"')
-    ones = values == 1
-    if ones.all():
-        return rows, columns
-    for at in np.flatnonzero(~ones & (values != 0) & (values == values))[:1]:
-        raise DataError(
-            f"row {rows[at]}, column {columns[at]} holds {values[at]}, where one-hot data has only 0 and 1: "
-            'turn quantities into `data > 0`, or if rows list items, set `layout` "baskets"'
-        )
-    return rows[ones], columns[ones]
+        values = encoded.dictionary
+        if str(values.type) == "time64[ns]":
+            values = values.cast("string")
+        return encoded.indices.cast("int32").fill_null(BLANK).to_numpy(), values.to_pylist()

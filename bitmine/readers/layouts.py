@@ -2,71 +2,37 @@
 
 from __future__ import annotations
 
-from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError, OptionError
-from bitmine.labels import BLANK, Coder, Column, coded, label_of, united, zipped
-from bitmine.readers.frames import Frame, ones_of
-from bitmine.readers.lines import MAX_LINES, Baskets, Lines, check_limit, customers_of
+from bitmine.labels import BLANK, Column, coded, label_of, united
+from bitmine.readers.cells import as_column, as_lists, lists_of, rows_of_items, stacked
+from bitmine.readers.grid import HEAD_ROWS, NO, YES
+from bitmine.readers.lines import Lines
+from bitmine.readers.matrices import ones_of
+from bitmine.readers.orders import from_item_column
+from bitmine.readers.ragged import check_first_column, lines_of_cells
 from bitmine.readers.reading import EMPTY, Reading
-from bitmine.readers.table import Block, Table, plain
-
-_YES = {"1", "1.0", "true", "t", "yes", "y", "x"}
-_NO = {"0", "0.0", "false", "f", "no", "n", "?"}
-_INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")  # what pandas calls its row numbers in a file
-
-# A column's name and cells, and where its rows are, to the item of each row or BLANK.
-ItemsOf = Callable[[Any, Column, Block], Column]
+from bitmine.readers.roles import Roles
+from bitmine.readers.table import Ask, Block, Table, plain
 
 
-def from_baskets(baskets: Iterable[Any], from_text: bool = False) -> Lines:
-    coder, codes = Coder(), [np.empty(0, np.int32)]
-    lengths: list[int] = []
-    baskets, lines = iter(baskets), 0
-    while some := list(islice(baskets, 1 << 14)):
-        if not set(map(type, some)) <= {list, tuple, set, frozenset}:
-            some = list(map(_as_basket, some))
-        lengths += map(len, some)
-        codes.append(_codes_of(some, coder))
-        lines += len(codes[-1])
-        check_limit("order lines", lines, MAX_LINES)
-    items = coded(np.concatenate(codes), list(coder), from_text=from_text)
-    return Lines(len(lengths), np.arange(len(lengths), dtype=np.int32).repeat(lengths), items)
+def from_baskets(baskets: Iterable[Any]) -> Lines:
+    lists = lists_of(baskets)
+    return Lines(len(lists.lengths), rows_of_items(lists), lists.items)
 
 
-def _codes_of(baskets: list[Any], coder: Coder) -> Array:
-    """Item numbers go several times faster by way of an array."""
-    if type(next(chain.from_iterable(baskets), None)) is int:
-        with suppress(TypeError, OverflowError):
-            numbers = array("I")
-            for basket in baskets:
-                numbers.fromlist(list(basket))
-            return coder.codes_of_numbers(np.asarray(numbers))
-    return coder.codes(chain.from_iterable(baskets))
-
-
-def _as_basket(basket: Any) -> list[Any]:
-    if isinstance(basket, str | bytes | Mapping) or not isinstance(basket, Iterable):
-        raise DataError(
-            f"a basket must be a list of items, not {basket!r:.60}: write [['milk', 'egg'], ['tea']] for two "
-            "baskets (a list of file names works only if the files exist)"
-        )
-    return basket.tolist() if isinstance(basket, np.ndarray) else list(basket)
-
-
-def from_matrix(matrix: Any, labels: Sequence[Any] | None) -> Lines:
+def from_matrix(matrix: Any, labels: Sequence[Any] | None, quantities: bool = False) -> Lines:
+    rows, columns = ones_of(matrix, quantities)
     size, width = matrix.shape
     if labels is not None and len(labels) != width:
         raise OptionError(f"`columns` has {len(labels):,} labels for a matrix of {width:,} columns")
-    rows, columns = ones_of(matrix)
     if labels is not None:
         return Lines(size, rows, coded(columns, _distinct_names(labels)))
     used = np.unique(columns) if width > len(columns) else np.arange(width)
@@ -74,108 +40,131 @@ def from_matrix(matrix: Any, labels: Sequence[Any] | None) -> Lines:
 
 
 def from_table(table: Table, layout: str, reading: Reading) -> Lines:
-    if layout == "lines":
-        return _from_lines(table, reading)
-    if layout == "baskets" and reading.options["item"] is not None:  # a column of lists
-        reading.refuse("a column of lists", "basket", "customer")
-        return from_baskets([] if cell is None else cell for cell in table.values(table.find(reading.options["item"])))
-    reading.refuse(f"the {layout} layout", "item")
-    if layout == "onehot" and isinstance(table, Frame) and not reading.named:
-        matrix = None if table.names[:1] and table.names[0] in _INDEX_NAMES else table.as_matrix()
-        if matrix is not None:
-            return from_matrix(matrix, table.names)
-    return _from_rows(table, layout, reading)
+    reading.fit(layout)
+    if layout == "lines" or reading.given("item"):
+        return from_item_column(table, layout, reading)
+    roles = Roles(table, reading)
+    others = roles.positions() | set(map(table.find, reading.columns("ignore")))
+    positions = [at for at in table.without_index() if at not in others]
+    if layout == "baskets":
+        return _from_padded(table, roles, positions, reading)
+    names = [table.names[at] for at in positions]
+    _distinct_names([name for name in names if name != ""])
+    if layout == "table":
+        return _from_categorical(table, roles, positions, reading)
+    matrix = None if roles.asks or reading.given("keep") else table.as_matrix()
+    if matrix is not None and matrix.shape[1] == len(names):
+        return from_matrix(matrix, names, reading.given("quantities"))
+    return _from_onehot(table, roles, positions, reading)
 
 
-def _from_lines(table: Table, reading: Reading) -> Lines:
-    if not reading.basket or reading.options["item"] is None:
-        raise OptionError("order lines need both a `basket` and an `item` column")
-    positions = [table.find(name) for name in reading.named]
-    columns = table.columns(positions)
-    if table.from_text:
-        columns = _without_headers(columns, [table.names[at] for at in positions], reading)
-    keys = zipped(columns[: len(reading.basket)])
-    items, *customers = columns[len(reading.basket) :]
-    del columns
-    if (keys.codes == BLANK).any() or (items.codes == BLANK).any():
-        no_key, no_item = keys.codes == BLANK, items.codes == BLANK
-        reasons = {EMPTY: no_key & no_item, "without a basket": no_key > no_item, "without an item": no_item > no_key}
-        reading.left_out.update({reason: int(rows.sum()) for reason, rows in reasons.items()})
-        keys, items, *customers = (column.take(~(no_key | no_item)) for column in (keys, items, *customers))
-    return _keyed(keys, keys.codes, items, customers)
+class _Found:
+    """The items that the columns of a table give, and their rows."""
+
+    def __init__(self) -> None:
+        self._rows: list[Array] = [np.empty(0, np.int32)]
+        self._items: list[Column] = []
+
+    def add(self, rows: Array, items: Column) -> None:
+        self._rows.append(rows.astype(np.int32, copy=False))
+        self._items.append(items)
+
+    def narrow(self, kept: Array | None) -> None:
+        if kept is not None:
+            rows, items = self.together()
+            self._rows = [(np.cumsum(kept, dtype=np.int32) - 1)[rows[kept[rows]]]]
+            self._items = [items.take(kept[rows])]
+
+    def together(self, from_text: bool = False) -> tuple[Array, Column]:
+        items = united(self._items)
+        items = coded(items.codes, list(map(str, items.labels)), from_text=True) if from_text else items
+        return np.concatenate(self._rows), items
 
 
-def _without_headers(columns: list[Column], names: Sequence[str], reading: Reading) -> list[Column]:
-    """Files that were joined end to end repeat their header."""
-    if reading.options["header"] is False or not all(
-        name in column.labels for name, column in zip(names, columns, strict=True)
-    ):
-        return columns
-    headers = np.logical_and.reduce([c.codes == c.labels.index(name) for name, c in zip(names, columns, strict=True)])
-    reading.left_out["repeating the header"] += int(headers.sum())
-    kept = (column.take(~headers) for column in columns)
-    return [coded(column.codes, column.labels, from_text=True) for column in kept]
-
-
-def _keyed(keys: Column, baskets: Array, items: Column, customers: list[Column]) -> Lines:
-    size = len(keys.labels)
-    owners = customers_of(size, keys.codes, customers[0], keys.labels) if customers else None
-    return Lines(size, baskets, items, Baskets(keys.labels, owners))
-
-
-def _from_rows(table: Table, layout: str, reading: Reading) -> Lines:
-    """The layouts with a basket to a row. Named columns hold its id and its customer."""
-    named = [table.find(name) for name in reading.named]
-    positions = [at for at in range(len(table.names)) if at not in named]
-    if layout != "baskets":
-        positions = [at for at in positions if at or table.names[at] not in _INDEX_NAMES]
-        _distinct_names([table.names[at] for at in positions if table.names[at] != ""])
-    items_of: ItemsOf = {"onehot": _ticked, "table": _categorical, "baskets": lambda _, cells, __: cells}[layout]
-    size, rows, found, details = 0, [np.empty(0, np.int32)], [], []
-    for block in table.blocks([*named, *positions]):
-        details.append(list(islice(block.columns, len(named))))
-        for at, cells in zip(positions, block.columns, strict=True):
-            items = items_of(table.names[at], cells, block)
-            filled = np.flatnonzero(items.codes != BLANK)
-            rows.append(filled.astype(np.int32) + size)
-            found.append(items.take(filled))
+def _blocks(table: Table, roles: Roles, asks: Sequence[Ask]) -> Iterable[tuple[int, Block]]:
+    """Each block with the number of its first row. After the last, `roles` has its columns."""
+    size, parts = 0, []
+    for block in table.blocks([*roles.asks.values(), *asks]):
+        parts.append(list(islice(block.columns, len(roles.asks))))
+        yield size, block
         size += block.size
-    items = united(found)
-    if table.from_text:
-        items = coded(items.codes, list(map(str, items.labels)), from_text=True)
-    columns = [united(parts) for parts in zip(*details, strict=True)]
-    return _identified(size, np.concatenate(rows), items, columns, reading)
+    roles.load(size, (stacked([part[at] for part in parts]) for at in range(len(roles.asks))))
 
 
-def _identified(size: int, rows: Array, items: Column, named: list[Column], reading: Reading) -> Lines:
-    if not reading.basket or not named:
-        return Lines(size, rows, items, Baskets((), named[0] if named else None))
-    keys = zipped(named[: len(reading.basket)])
-    for row in np.flatnonzero(keys.codes == BLANK)[:1]:
-        raise DataError(f"basket {row + 1:,} has no id in the `basket` column: fill it in, or leave `basket` out")
-    return _keyed(keys, keys.codes[rows], items, named[len(reading.basket) :])
+def _from_padded(table: Table, roles: Roles, positions: Sequence[int], reading: Reading) -> Lines:
+    found = _Found()
+    for first, block in _blocks(table, roles, [Ask(at, "items") for at in positions]):
+        columns = list(block.columns)
+        if not first and positions[:1] == [0] and not reading.given("ignore", "basket"):
+            heads = (each.take(np.arange(min(block.size, HEAD_ROWS))) for each in columns if isinstance(each, Column))
+            check_first_column(table.name, list(zip(*(head.cells() for head in heads), strict=True)))
+        for lists in map(as_lists, columns):
+            found.add(first + rows_of_items(lists), lists.items)
+    found.narrow(roles.apply_keep())
+    return lines_of_cells(table.name, roles, *found.together(), reading)
 
 
-def _ticked(name: Any, cells: Column, block: Block) -> Column:
-    for code, label in enumerate(cells.labels):
-        if plain(label) not in _YES | _NO:
-            raise DataError(
-                f"{block.where(int(np.argmax(cells.codes == code)))}: {label!r} in the column {name!r} is neither "
-                "true nor false (1 or 0). If that column holds ids, name it as `basket`"
-            )
-    ticks = np.array([*(0 if plain(label) in _YES else BLANK for label in cells.labels), BLANK], np.int32)
-    return Column(ticks[cells.codes], [_named(name, ticks.max() == 0, block)])
+def _from_onehot(table: Table, roles: Roles, positions: Sequence[int], reading: Reading) -> Lines:
+    found, spells_false = _Found(), False
+    for first, block in _blocks(table, roles, list(map(Ask, positions))):
+        for at, cells in zip(positions, map(as_column, block.columns), strict=True):
+            truths = _truths(table, at, cells, block, reading)
+            spells_false |= not all(truths)
+            if len(rows := np.flatnonzero(np.array([*truths, False])[cells.codes])):
+                found.add(first + rows, Column(np.zeros(len(rows), np.int32), [_heading(table, at)]))
+    # A blank row is a basket only where a blank is how the file says false, and where it lacks no id.
+    if table.blank_rows and (spells_false or reading.given("basket") or 0 not in table.without_index()):
+        kept = np.ones(roles.size, bool)
+        kept[list(table.blank_rows)] = False
+        reading.left_out[EMPTY] += len(table.blank_rows)
+        roles.narrow(kept)
+        found.narrow(kept)
+    elif not reading.given("keep"):
+        reading.blank_baskets += len(table.blank_rows)
+    found.narrow(roles.apply_keep())
+    return roles.lines_by_row(*found.together(table.from_text))
 
 
-def _categorical(name: Any, cells: Column, block: Block) -> Column:
-    name = _named(name, bool(cells.labels), block)
-    return coded(cells.codes, [None if label == "?" else f"{name}={label}" for label in cells.labels])
+def _truths(table: Table, position: int, cells: Column, block: Block, reading: Reading) -> list[bool]:
+    """Of each label."""
+    name, truths = table.names[position], [plain(label) in YES for label in cells.labels]
+    strays = [code for code, label in enumerate(cells.labels) if not truths[code] and plain(label) not in NO]
+    if strays and reading.given("quantities"):
+        from bitmine.readers.numbers import first_stray, numbers_of
+
+        labels = [cells.labels[code] for code in strays]
+        numbers = numbers_of(labels, f"the column {name!r}", reading.options["decimal"], None)
+        if numbers is not None:
+            above = dict(zip(strays, (numbers > 0).tolist(), strict=True))
+            return [above.get(code, truth) for code, truth in enumerate(truths)]
+        strays = [cells.labels.index(first_stray(labels, reading.options["decimal"]))]
+    for code in strays[:1]:
+        raise DataError(
+            f"{block.where(int(np.argmax(cells.codes == code)))}: {cells.labels[code]!r} in the column {name!r} is "
+            "neither true nor false (1 or 0). If that column holds no item, name it in `basket` or `ignore`. "
+            "If numbers above 0 are true, set `quantities`"
+        )
+    return truths
 
 
-def _named(name: Any, used: bool, block: Block) -> Any:
-    if used and label_of(name) is None:
-        raise DataError(f"{block.where(0)}: a column with values has no name in the header: name it")
-    return label_of(name)
+def _from_categorical(table: Table, roles: Roles, positions: Sequence[int], reading: Reading) -> Lines:
+    from bitmine.readers.bins import Binning
+
+    binning, found = Binning(table, positions, reading), _Found()
+    size, columns = table.whole([*roles.asks.values(), *map(Ask, positions)])
+    roles.load(size, columns[: len(roles.asks)])
+    kept = roles.apply_keep()
+    for at, cells in zip(positions, map(as_column, columns[len(roles.asks) :]), strict=True):
+        codes, labels = binning.applied(at, cells if kept is None else cells.take(kept))
+        items = coded(codes, [None if label == "?" else f"{_heading(table, at)}={label}" for label in labels])
+        found.add(rows := np.flatnonzero(items.codes != BLANK), items.take(rows))
+    return roles.lines_by_row(*found.together(table.from_text))._replace(edges=binning.finished())
+
+
+def _heading(table: Table, position: int) -> Any:
+    if (label := label_of(table.names[position])) is None:
+        raise DataError(f"{table.name}: column {position + 1} has values, but no name in the header: name it")
+    return label
 
 
 def _distinct_names(names: Sequence[Any]) -> list[Any]:

@@ -25,6 +25,10 @@ class Baskets:
     customers: Column | None = None  # a row for each basket
 
 
+Attribute = Column | Array  # text or whole numbers, or else floats, moments or times of day
+Edges = Mapping[str, list[float] | None]  # of each column's bins, or None if it keeps its values
+
+
 class Lines(NamedTuple):
     """Of `size` baskets, `baskets[n]` holds the item of row n. Rows may repeat."""
 
@@ -33,6 +37,9 @@ class Lines(NamedTuple):
     items: Column
     details: Baskets = Baskets()
     names: Mapping[Label, str] = {}
+    values: Array | None = None  # of each row
+    attributes: Mapping[str, Attribute] = {}  # with a row for each basket
+    edges: Mapping[str, list[float] | None] = {}
 
 
 def check_limit(what: str, size: int, limit: int) -> None:
@@ -52,13 +59,21 @@ def check_limits(size: int, items: Column) -> None:
         )
 
 
+def agreed(size: int, groups: Array, values: Array, blank: float) -> tuple[Array, int | None]:
+    """The value of each of `size` groups of rows, and a row that says otherwise, if one does. Blanks don't."""
+    known = (values != blank) & (values == values)
+    found = np.full(size, blank, values.dtype)
+    rows = slice(None) if known.all() else known
+    found[groups[rows]] = values[rows]
+    clashes = known & (found[groups] != values)
+    return found, int(clashes.argmax()) if clashes.any() else None
+
+
 def customers_of(size: int, baskets: Array, customers: Column, ids: Sequence[object]) -> Column:
     """Each basket's customer, from rows that name one or are blank."""
-    named = customers.codes != BLANK
-    baskets, codes = (baskets, customers.codes) if named.all() else (baskets[named], customers.codes[named])
-    owners = np.full(size, BLANK, np.int32)
-    owners[baskets] = codes
-    for row in np.flatnonzero(owners[baskets] != codes)[:1]:
+    codes = customers.codes
+    owners, row = agreed(size, baskets, codes, BLANK)
+    if row is not None:
         first, second = sorted(customers.labels[code] for code in (codes[row], owners[baskets[row]]))
         raise DataError(
             f"basket {ids[baskets[row]]!r} has two customers, {first!r} and {second!r}: "

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import codecs
+import glob
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePath
 from typing import Any
 
 from bitmine import files
@@ -21,6 +24,20 @@ from bitmine.terminal import progress_bar, wants_progress
 
 CHUNK = 1 << 19  # characters
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+FORMATS = {  # of the files that are not plain text
+    **dict.fromkeys((".parquet", ".pq"), "Parquet"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "Excel"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "JSON"),
+    **dict.fromkeys((".arrow", ".arrows", ".feather"), "Arrow"),
+    ".arff": "ARFF",
+}
+_MAGIC = {
+    "Parquet": rb"PAR1\x15",
+    "SQLite": rb"SQLite format 3\0",
+    "DuckDB": rb".{8}DUCK.\0",
+    "Arrow": rb"ARROW1\0|\xff{4}",
+    "zip": rb"PK\x03\x04",
+}
 
 
 @dataclass(frozen=True)
@@ -28,16 +45,31 @@ class File:
     path: Path  # a regular file, which can be read twice
     name: str  # for messages
     extension: str  # without that of compression; "-" for a stream
+    parts: tuple[Path, ...] = ()  # all the files of a Parquet folder, of which `path` is the first
+
+    @cached_property
+    def format(self) -> str:
+        """By the first bytes, or else by the extension."""
+        with files.explained("read", self.name), open(self.path, "rb") as file:
+            start = file.read(64)
+        known = next((name for name, magic in _MAGIC.items() if re.match(magic, start, re.DOTALL)), None)
+        if known and (known != "zip" or self.extension not in FORMATS):
+            return known
+        if self.extension not in (*FORMATS, ".csv", ".tsv") and start.lstrip()[:1] in (b"[", b"{"):
+            return "JSON" if re.match(rb'\s*(\[\s*([\[{"]|\d+\s*,)|\{\s*")', start) else "text"
+        return FORMATS.get(self.extension, "text")
 
     def starts_with(self, magic: bytes) -> bool:
         with files.explained("read", self.name), open(self.path, "rb") as file:
             return file.read(len(magic)) == magic
 
-    def holds(self, byte: bytes) -> bool:
+    def raw_blocks(self) -> Iterator[bytes]:
+        """The bytes as they are, in whole lines."""
         with open(self.path, "rb") as file:
-            return any(byte in block for block in iter(lambda: file.read(1 << 18), b""))
+            while block := file.read(1 << 18):
+                yield block if b"\r" in block else block + file.readline()
 
-    def chunks(self, reading: Reading, size: int = CHUNK) -> Iterator[str]:
+    def chunks(self, reading: Reading, size: int = CHUNK) -> Generator[str]:
         """The text in whole lines, with every kind of line end as a newline."""
         from xopen import xopen
 
@@ -48,14 +80,16 @@ class File:
         try:
             with open(self.path, "rb") as raw, xopen(raw, "rt", threads=0, encoding=encoding) as text:
                 while chunk := text.read(size):
-                    yield chunk + text.readline()
+                    yield _without_marks(chunk + text.readline())
                     if bar is not None:
                         bar.update(raw.tell() - bar.n)
         except UnicodeError as error:
             raise DataError(
                 f"{self.name} is not {reading.options['encoding'] or 'UTF-8'} text: give its `encoding`, such as "
-                "cp1252 or utf-16. (If it is a store, it is damaged. If it is a zip archive, unpack it.)"
+                "cp1252 or utf-16. (If it is a store, it is damaged.)"
             ) from error
+        except MemoryError:
+            raise
         except Exception as error:  # each decompressor has errors of its own
             raise DataError(f"{self.name} is damaged or truncated ({error}): get a whole copy") from error
         finally:
@@ -68,11 +102,16 @@ class File:
 
     def head(self, reading: Reading) -> str:
         """The first lines."""
-        with closing(self.chunks(reading, 1 << 16)) as chunks:  # type: ignore[type-var]
+        with closing(self.chunks(reading, 1 << 16)) as chunks:
             text = next(chunks, "")
         if text.count("\0") > len(text) // 8:
             raise DataError(f"{self.name} holds zero bytes: if it is text, give its `encoding`, such as utf-16")
         return text
+
+
+def _without_marks(lines: str) -> str:
+    """Files that were joined end to end each begin with a byte-order mark."""
+    return lines.replace("\n\ufeff", "\n").removeprefix("\ufeff") if "\ufeff" in lines else lines
 
 
 def _codec(encoding: str | None) -> str:
@@ -89,9 +128,28 @@ def is_file(source: Any) -> bool:
 
 def are_files(source: Any) -> bool:
     """A list of words is a mistaken basket, unless they name files."""
-    if not isinstance(source, list | tuple) or not all(isinstance(each, str | os.PathLike) for each in source):
+    if not isinstance(source, list | tuple) or not all(map(is_file, source)):
         return False
-    return any(not isinstance(each, str) or os.path.exists(each) or each == "-" for each in source[:100])
+    return any(not isinstance(each, str) or each == "-" or _names_files(each) for each in source[:100])
+
+
+def _names_files(text: str) -> bool:
+    path = os.path.expanduser(text)
+    return os.path.exists(path) or ("\0" not in path and any(glob.iglob(path, recursive=True)))
+
+
+def identities_of(sources: Iterable[Any]) -> frozenset[files.Identity]:
+    """Of paths, open files and standard input."""
+    found = []
+    for source in sources:
+        with suppress(OSError, ValueError, AttributeError):  # a stream need not be a file
+            stream = sys.stdin if source == "-" else source
+            found.append(stream if isinstance(stream, str | os.PathLike) else stream.fileno())
+    return files.identities(*found)
+
+
+def extension_of(path: PurePath) -> str:
+    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
 
 
 @contextmanager
@@ -104,21 +162,23 @@ def scratch_folder() -> Iterator[Path]:
 @contextmanager
 def opened(source: Any) -> Iterator[File]:
     """A path as it is, or a stream by way of a temporary copy."""
+    if source == "-" and sys.stdin is None:
+        raise DataError("there is no standard input: give a file")
     if isinstance(source, io.IOBase) or source == "-":
         stream, name = (sys.stdin.buffer, "standard input") if source == "-" else (source, "the stream")
         with _spooled(stream, name) as file:
             yield file
         return
-    path = Path(source).expanduser()
+    if "\0" in os.fspath(source):
+        raise DataError(f"can't read {source!r:.80}: give a file's path")
+    path = Path(os.path.expanduser(source))
+    if path.is_file() and not str(path).startswith("/dev/"):
+        yield File(path, os.fspath(source), extension_of(path))
+        return
     with files.explained("read", source):
         stream = open(path, "rb")  # noqa: SIM115
-    with stream:
-        if path.is_file() and not str(path).startswith("/dev/"):
-            plain = path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
-            yield File(path, os.fspath(source), plain.suffix.lower())
-        else:
-            with _spooled(stream, os.fspath(source)) as file:
-                yield file
+    with stream, _spooled(stream, os.fspath(source)) as file:
+        yield file
 
 
 @contextmanager
@@ -126,5 +186,8 @@ def _spooled(stream: Any, name: str) -> Iterator[File]:
     with scratch_folder() as folder:
         text = isinstance(stream, io.TextIOBase)
         with open(folder / "input", "w" if text else "wb", encoding="utf-8" if text else None) as copy:
-            shutil.copyfileobj(stream, copy)
+            try:
+                shutil.copyfileobj(stream, copy)
+            except ValueError as error:  # it is closed, or its own decoding failed
+                raise DataError(f"can't read {name} ({error}): give the file's path, and any `encoding`") from error
         yield File(folder / "input", name, "-")

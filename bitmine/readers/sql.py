@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import glob
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
-
-import duckdb
-import numpy as np
-from arro3.core import RecordBatchReader
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
-from bitmine.labels import BLANK, Column, coded, column_of
+from bitmine.labels import BLANK, Column, coded
 from bitmine.machine import available_memory, cores
-from bitmine.readers import delimited
-from bitmine.readers.grid import under_header
+from bitmine.readers.cells import Cells, cells_of
+from bitmine.readers.database import MOST_THREADS, NO_TIME, batches_of, fetched, most_memory
 from bitmine.readers.lines import MAX_LINES, check_limit
-from bitmine.readers.reading import EMPTY, Reading
-from bitmine.readers.source import File, scratch_folder
-from bitmine.readers.table import Block, Table
+from bitmine.readers.reading import Reading
+from bitmine.readers.table import Ask, Block, Table
 from bitmine.terminal import progress_bar
 
 # DuckDB spills the lines to the temporary folder beyond its limit, but fails if the distinct labels don't fit.
@@ -29,57 +22,97 @@ LEAST_MEMORY = 1_500_000_000
 MOST_MEMORY = 3_000_000_000  # until the codes and labels come back to Python, and need it
 MEMORY_PER_LABEL = 140
 MEMORY_PER_THREAD = 250_000_000
-MOST_THREADS = 4
 MOST_BLANK_ROWS = 1_000_000  # rows of only white space, which DuckDB rejects and we forgive
+
+# Measures have too many distinct values to be numbered. By their type in NumPy: the SQL that gives them.
+_MEASURES = {"f8": "coalesce({}::DOUBLE, 'NaN')", "M8[us]": f"coalesce(epoch_us({{}}::TIMESTAMP), {NO_TIME})"}
+_PLAIN_NUMBER = r"-?(0|[1-9]\d{0,14})(\.(%s))?"
+_PLAIN_TIME = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?)?"
 
 
 class SqlTable(Table):
-    """The view `source`, whose columns are c0, c1 and so on."""
+    """The view `source`, whose columns are c0, c1 and so on. With a `separator`, they are a file's text."""
 
-    def __init__(self, db: Any, name: str, names: list[Any], reading: Reading, from_text: bool, ordered: bool) -> None:
-        self.name, self.names, self.from_text = name, names, from_text
+    rounded: Collection[str] = ()  # decimals that are too wide for DuckDB, which reads them as floats
+
+    def __init__(
+        self, db: Any, name: str, names: list[Any], reading: Reading, ordered: bool, separator: str | None = None
+    ) -> None:
+        self.name, self.names, self.separator, self.from_text = name, names, separator, separator is not None
         self._db, self._reading, self._ordered = db, reading, ordered
-        self._needed = MEMORY_PER_THREAD * min(cores(), MOST_THREADS)
+        self._types = ["VARCHAR"] * len(names) if self.from_text else list(map(str, db.sql("FROM source").types))
+        self._needed, self._most = MEMORY_PER_THREAD * min(cores(), MOST_THREADS), most_memory()
         self.rejected = 0
 
-    def values(self, position: int) -> list[Any]:
-        return [value for (value,) in self._db.sql(f"SELECT c{position} FROM source").fetchall()]
+    def first_rows(self) -> list[Any]:
+        return self._db.sql("SELECT columns(*)::VARCHAR FROM source LIMIT 2").fetchall()
 
-    def first_rows(self, count: int) -> list[Any]:
-        return self._db.sql(f"SELECT columns(*)::VARCHAR FROM source LIMIT {count}").fetchall()
+    def is_boolean(self) -> bool:
+        return {self._types[at] for at in self.without_index()} == {"BOOLEAN"}
 
-    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+    def blocks(self, asks: Sequence[Ask]) -> Iterator[Block]:
         [(size,)] = self._db.sql("SELECT count(*) FROM source").fetchall()
-        columns = (column_of(self.values(position)) for position in positions)
-        yield Block(size, columns, lambda row: f"{self.name}, row {row + 1}")
+        yield Block(size, (self._in_order(ask, size) for ask in asks), lambda row: f"{self.name}, row {row + 1}")
 
-    def columns(self, positions: Sequence[int]) -> list[Column]:
+    def _in_order(self, ask: Ask, size: int) -> Cells:
+        column = f"c{ask.position}"
+        if kind := self._measure(ask, "source"):
+            measures = self._db.sql(f"SELECT {_MEASURES[kind].format(column)} FROM source")
+            return fetched(measures, size, [_raw(kind)])[0].view(kind)
+        rows = self._db.sql(f"SELECT {self._exact(ask.position, column, 'source')} FROM source").fetchall()
+        return cells_of([cell for (cell,) in rows], ask.purpose)
+
+    def whole(self, asks: Sequence[Ask]) -> tuple[int, list[Cells]]:
         """In no particular order of rows, unless that was asked for."""
-        if self._ordered:
-            return super().columns(positions)
-        distinct, db = list(dict.fromkeys(positions)), self._db
+        if self._ordered or any(self._types[at].endswith("]") for at, _ in asks):
+            return super().whole(asks)
+        db, positions = self._db, list(dict.fromkeys(at for at, _ in asks))
         ample = max(LEAST_MEMORY, min(MOST_MEMORY, available_memory() // 2))
         self._limit_memory(ample)
-        with progress_bar(self._reading.options["progress"], desc="numbering", total=len(distinct) + 1) as bar:
-            db.execute(f"CREATE TABLE lines AS SELECT {', '.join(f'c{at}' for at in distinct)} FROM source")
-            if self.from_text:
-                self._check_rejects()
-            [(size,)] = db.execute("SELECT count(*) FROM lines").fetchall()
-            check_limit("order lines", size, MAX_LINES)
+        db.execute("SET preserve_insertion_order = false")
+        with progress_bar(self._reading.options["progress"], desc="numbering", total=len(positions) + 1) as bar:
+            size = self._copy(positions)
             bar.update()
+            fields = [(ask.position, self._measure(ask, "lines")) for ask in asks]  # without a type, it is labels
             integral = {}
-            for position in distinct:
+            for position in dict.fromkeys(at for at, kind in fields if not kind):
                 integral[position] = self._number_labels(position, ample)
                 bar.update()
         self._limit_memory(LEAST_MEMORY)
-        codes = self._codes(distinct, size)
+        arrays = self._arrays(list(dict.fromkeys(fields)), size)
         db.execute("DROP TABLE lines")
-        columns = {at: self._labelled(codes.pop(0), at, integral[at]) for at in distinct}
+        columns = {at: self._labelled(arrays.pop((at, None)), at, whole) for at, whole in integral.items()}
         db.close()  # building the store needs the memory
-        return [columns[position] for position in positions]
+        return size, [arrays[at, kind].view(kind) if kind else columns[at] for at, kind in fields]
+
+    def _copy(self, positions: Sequence[int]) -> int:
+        self._db.execute(f"CREATE TABLE lines AS SELECT {', '.join(f'c{at}' for at in positions)} FROM source")
+        if self.from_text:
+            self._check_rejects()
+        [(size,)] = self._db.execute("SELECT count(*) FROM lines").fetchall()
+        check_limit("order lines", size, MAX_LINES)
+        return size
 
     def _limit_memory(self, limit: int) -> None:
-        self._db.execute(f"SET memory_limit = '{max(limit, self._needed)}B'")
+        self._db.execute(f"SET memory_limit = '{min(max(limit, self._needed), self._most)}B'")
+
+    def _any(self, table: str, condition: str) -> bool:
+        return bool(self._db.execute(f"SELECT 1 FROM {table} WHERE {condition} LIMIT 1").fetchall())
+
+    def _measure(self, ask: Ask, table: str) -> str | None:
+        """The type of a column of measures, if DuckDB can be left to read them."""
+        column, kind = f"c{ask.position}", self._types[ask.position]
+        if ask.purpose != "measures":
+            return None
+        if not self.from_text:
+            is_number = re.fullmatch(r"DOUBLE|FLOAT|DECIMAL\(\d+, ?[1-9]\d*\)", kind)
+            return "f8" if is_number else "M8[us]" if re.fullmatch(r"DATE|TIMESTAMP[\w ]*", kind) else None
+        fraction = r"\d\d?|\d{4,}" if self.separator == ";" else r"\d+"  # there, 1.234 may be a thousand
+        number = f"regexp_full_match({column}, '{_PLAIN_NUMBER % fraction}')"
+        if self._reading.options["decimal"] != "," and not self._any(table, f"NOT {number}"):
+            return "f8"
+        unfit = f"try_cast({column} AS TIMESTAMP) IS NULL OR NOT regexp_full_match({column}, '{_PLAIN_TIME}')"
+        return None if self._any(table, f"{column} IS NOT NULL AND ({unfit})") else "M8[us]"
 
     def _number_labels(self, position: int, memory: int) -> bool:
         """Number the distinct values as their labels will sort. True if they are text of plain integers."""
@@ -87,8 +120,7 @@ class SqlTable(Table):
         db.execute(f"CREATE TABLE seen AS SELECT DISTINCT c{position} AS label FROM lines WHERE label IS NOT NULL")
         self._needed += MEMORY_PER_LABEL * db.execute("SELECT count(*) FROM seen").fetchall()[0][0]
         self._limit_memory(memory)
-        plain = "try_cast(label AS BIGINT)::VARCHAR IS NOT DISTINCT FROM label" if self.from_text else "false"
-        integral = not db.execute(f"SELECT 1 FROM seen WHERE NOT ({plain}) LIMIT 1").fetchall()
+        integral = self.from_text and not self._any("seen", "try_cast(label AS BIGINT)::VARCHAR IS DISTINCT FROM label")
         number = f"(row_number() OVER (ORDER BY {'label::BIGINT' if integral else 'label'}) - 1)::INTEGER"
         db.execute(f"CREATE TABLE labels{position} AS SELECT label, {number} AS code FROM seen; DROP TABLE seen")
         return integral
@@ -106,106 +138,43 @@ class SqlTable(Table):
                 )
         self.rejected = len(rows)
 
-    def _codes(self, positions: Sequence[int], size: int) -> list[Array]:
-        fields = ", ".join(f"coalesce(labels{at}.code, {BLANK})" for at in positions)
-        joins = " ".join(f"LEFT JOIN labels{at} ON c{at} = labels{at}.label" for at in positions)
-        codes, done = [np.empty(size, np.int32) for _ in positions], 0
-        with progress_bar(
-            self._reading.options["progress"], desc="coding", total=size, unit=" lines", unit_scale=True
-        ) as bar:
-            for batch in RecordBatchReader.from_arrow(self._db.sql(f"SELECT {fields} FROM lines {joins}")):
-                for array, column in zip(codes, batch.columns, strict=True):
-                    array[done : done + batch.num_rows] = column.to_numpy()
-                done += batch.num_rows
-                bar.update(batch.num_rows)
-        return codes
+    def _arrays(self, fields: Sequence[tuple[int, str | None]], size: int) -> dict[tuple[int, str | None], Array]:
+        """The measures, and the codes of the labels."""
+        sql = (
+            _MEASURES[kind].format(f"c{at}") if kind else f"coalesce(labels{at}.code, {BLANK})" for at, kind in fields
+        )
+        joins = " ".join(f"LEFT JOIN labels{at} ON c{at} = labels{at}.label" for at, kind in fields if not kind)
+        relation = self._db.sql(f"SELECT {', '.join(sql)} FROM lines {joins}")
+        progress = self._reading.options["progress"]
+        with progress_bar(progress, desc="coding", total=size, unit=" lines", unit_scale=True) as bar:
+            arrays = fetched(relation, size, [_raw(kind) for _, kind in fields], bar.update)
+        return dict(zip(fields, arrays, strict=True))
 
     def _labelled(self, codes: Array, position: int, integral: bool) -> Column:
-        (kind,) = self._db.sql(f"SELECT label FROM labels{position}").types
-        # A time's label is its text anyway, and Python would need a library for its zone.
-        label = "label::BIGINT" if integral else "label::VARCHAR" if "TIME ZONE" in str(kind) else "label"
+        label = "label::BIGINT" if integral else self._exact(position, "label", f"labels{position}")
         ordered = self._db.sql(f"SELECT {label} FROM labels{position} ORDER BY code")
         labels: list[Any] = []
-        if integral or str(kind) in ("VARCHAR", "BIGINT", "INTEGER"):
-            for batch in RecordBatchReader.from_arrow(ordered):
+        if str(ordered.types[0]) in ("VARCHAR", "BIGINT", "INTEGER"):
+            for batch in batches_of(ordered):
                 labels += batch.column(0).to_pylist()
         else:
             labels = [value for (value,) in ordered.fetchall()]
         self._db.execute(f"DROP TABLE labels{position}")
         return Column(codes, labels) if integral else coded(codes, labels, from_text=self.from_text)
 
-
-@contextmanager
-def csv_table(file: File, reading: Reading, separator: str) -> Iterator[Table]:
-    """Read strictly, as text, with the dialect given: DuckDB's own guesses can drop or merge rows."""
-    head = list(delimited.first_rows(file.head(reading), separator))
-    grid = under_header(file.name, iter(head), reading, reading.named, True, "lines")
-    for name in reading.named:
-        grid.find(name)
-    reading.left_out.pop(EMPTY, None)  # counted again below
-    columns = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(grid.names)))
-    with _database(file) as (db, folder):
-        db.execute(
-            f"CREATE VIEW source AS FROM read_csv({_path(_plain_text(file, reading, folder))}, "
-            "auto_detect = false, compression = 'none', hive_partitioning = false, "
-            f"header = false, skip = {grid.header_line}, delim = {_literal(separator)}, quote = '\"', "
-            f"escape = '\"', new_line = '\\n', columns = {{{columns}}}, strict_mode = true, store_rejects = true, "
-            f"rejects_limit = {MOST_BLANK_ROWS})"
-        )
-        table = SqlTable(db, file.name, grid.names, reading, from_text=True, ordered=False)
-        yield table
-        reading.left_out[EMPTY] += table.rejected
+    def _exact(self, position: int, column: str, table: str) -> str:
+        """SQL for labels that stay apart in Python, whose times have no nanoseconds and need a library for zones."""
+        kind, name = self._types[position].upper(), self.names[position]
+        if name in self.rounded and self._any(table, f"abs({column}) >= 1e15"):
+            raise DataError(f"{self.name}: the column {name!r} has too many digits to tell ids apart: save it as text")
+        if kind in ("TIMESTAMP_NS", "TIME_NS"):  # as Python would write it
+            padded = (
+                rf"regexp_replace(regexp_replace({column}::VARCHAR, '\.\d+$', '\000000'), '(\.\d{{6}}\d*?)0*$', '\1')"
+            )
+            return f"regexp_replace({padded}, ' 00:00:00$', '')"
+        return f"{column}::VARCHAR" if re.fullmatch(r"TIME\w*( WITH TIME ZONE|TZ\w*)", kind) else column
 
 
-def _plain_text(file: File, reading: Reading, folder: Path) -> Path:
-    """DuckDB wants UTF-8 with one kind of line end, and passes over the end of a truncated archive."""
-    if reading.options["encoding"] is None and file.starts_with(file.head(reading).encode()) and not file.holds(b"\r"):
-        return file.path
-    with open(folder / "plain.csv", "w", encoding="utf-8", newline="") as copy:
-        copy.writelines(file.chunks(reading))
-    return folder / "plain.csv"
-
-
-@contextmanager
-def parquet_table(file: File, reading: Reading, keep_order: bool) -> Iterator[Table]:
-    with _database(file) as (db, _):
-        db.execute(f"SET preserve_insertion_order = {keep_order}")
-        scan = f"read_parquet({_path(file.path)}, hive_partitioning = false)"
-        names = db.sql(f"FROM {scan}").columns
-        db.execute(f"CREATE VIEW source({', '.join(f'c{at}' for at in range(len(names)))}) AS FROM {scan}")
-        yield SqlTable(db, file.name, names, reading, from_text=False, ordered=keep_order)
-
-
-@contextmanager
-def _database(file: File) -> Iterator[tuple[Any, Path]]:
-    with scratch_folder() as folder:
-        config: dict[str, Any] = {
-            "memory_limit": f"{LEAST_MEMORY}B",
-            "threads": min(cores(), MOST_THREADS),
-            "temp_directory": str(folder / "spill"),
-            "preserve_insertion_order": False,
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-        }
-        try:
-            with duckdb.connect(config=config) as db:
-                db.execute("SET enable_progress_bar = false")
-                yield db, folder
-        except (RuntimeError, duckdb.InterruptException) as error:
-            if "interrupted" not in str(error).lower():
-                raise
-            raise KeyboardInterrupt from None  # this is how DuckDB passes Ctrl-C on
-        except duckdb.OutOfMemoryException as error:
-            raise DataError(f"{file.name} has too many long ids for one read: split it into several files") from error
-        except duckdb.Error as error:
-            raise DataError(f"can't read {file.name} ({str(error).splitlines()[0]}): check the file") from error
-
-
-def _path(path: Path) -> str:
-    """DuckDB takes a path as a pattern."""
-    return _literal(glob.escape(str(path.resolve())))
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def _raw(kind: str | None) -> str:
+    """The type in which a field is fetched."""
+    return "i8" if kind == "M8[us]" else kind or "i4"

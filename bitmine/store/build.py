@@ -1,55 +1,61 @@
-"""From order lines, each a basket and an item, to a store."""
+"""From order lines, each a basket and an item, to a store's contents."""
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import compress
 
 import numpy as np
-from pyroaring import FrozenBitMap
 
-from bitmine.arrays import Array
-from bitmine.labels import Column, Label
-from bitmine.readers.lines import Baskets, Lines, check_limits
-from bitmine.store.contents import Contents
+from bitmine.arrays import Array, offsets_of, spans
+from bitmine.readers.lines import Lines, check_limits
+from bitmine.store.contents import Contents, frozen
 from bitmine.store.tidsets import Tidsets
-
-PIECE = 1 << 16  # lines converted at a time
 
 
 def build(lines: Lines) -> Contents:
-    size, baskets, items, details, names = lines
-    check_limits(size, items)
-    tidsets = list(_tidsets(size, baskets, items))
-    labels = items.labels
-    if not all(tidsets):
-        labels = [label for label, tidset in zip(labels, tidsets, strict=True) if tidset]
-        tidsets = list(filter(None, tidsets))
-    return assemble(size, labels, tidsets, details, names)
+    check_limits(lines.size, lines.items)
+    tids, counts, values = _sorted(lines)
+    size, items, details, names, attributes = (
+        lines.size,
+        lines.items.labels,
+        lines.details,
+        lines.names,
+        lines.attributes,
+    )
+    if not counts.all():
+        items, counts = list(compress(items, counts.tolist())), counts[counts > 0]
+        names = {item: names[item] for item in items if item in names}
+    tidsets = Tidsets(frozen(tids), offsets_of(counts))
+    described = (lambda: details, lambda: names, lambda: values, lambda: attributes)
+    return Contents(size, items, frozen(counts), tidsets, lines.edges, *described)
 
 
-def assemble(
-    size: int, items: Sequence[Label], tidsets: Sequence[FrozenBitMap], details: Baskets, names: Mapping[Label, str]
-) -> Contents:
-    counts = np.fromiter(map(len, tidsets), np.int64, len(tidsets))
-    counts.flags.writeable = False
-    return Contents(size, items, counts, Tidsets(tidsets), lambda: details, names)
-
-
-def _tidsets(size: int, baskets: Array, items: Column) -> Iterator[FrozenBitMap]:
-    """Sort the lines by item and basket, and cut them into bitmaps. Blank items sort first, and are skipped."""
-    bits, cuts = size.bit_length(), np.arange(1, len(items.labels) + 2)
+def _sorted(lines: Lines) -> tuple[Array, Array, Array | None]:
+    """The baskets of one item after another, how many each item has, and their values. Blank items are skipped."""
+    bits, cuts = lines.size.bit_length(), np.arange(1, len(lines.items.labels) + 2)
     kind = np.uint32 if len(cuts) << bits < 1 << 32 else np.int64  # the narrower sorts twice as fast
-    keys = np.add(items.codes, 1, dtype=kind, casting="unsafe")
+    keys = np.add(lines.items.codes, 1, dtype=kind, casting="unsafe")
     keys <<= bits
-    np.bitwise_or(keys, baskets, out=keys, dtype=kind, casting="unsafe")
+    np.bitwise_or(keys, lines.baskets, out=keys, dtype=kind, casting="unsafe")
+    values = None if lines.values is None else lines.values[keys.argsort()]
     keys.sort()
     cuts = keys.searchsorted((cuts << bits).astype(kind))
+    repeats = np.flatnonzero(keys[1:] == keys[:-1]) + 1
     keys &= (1 << bits) - 1
-    keys = keys.astype(np.uint32, copy=False)
-    first, tids = 0, array("I")  # pyroaring reads this type several times faster than an ndarray
-    for start, stop in pairwise(cuts.tolist()):
-        if stop > first + len(tids):
-            first, tids = start, array("I", keys[start : max(stop, start + PIECE)].tobytes())
-        yield FrozenBitMap(tids[start - first : stop - first])
+    keys = keys.astype(np.uint32, copy=False).view(np.int32)
+    cuts -= repeats.searchsorted(cuts)
+    tids = (np.delete(keys, repeats) if len(repeats) else keys)[cuts[0] :]
+    return tids, np.diff(cuts), None if values is None else frozen(_summed(values, repeats)[cuts[0] :])
+
+
+def _summed(values: Array, repeats: Array) -> Array:
+    """With each repeat added to the line before it. Sums go from the least up, so the rows' order has no say."""
+    values += 0.0  # there is one zero
+    if not len(repeats):
+        return values
+    begins = np.flatnonzero(np.diff(repeats, prepend=-1) > 1)
+    firsts, lengths = repeats[begins] - 1, np.diff(begins, append=len(repeats)) + 1
+    terms = values[spans(firsts, lengths)]
+    terms = terms[np.lexsort((terms, firsts.repeat(lengths)))]
+    values[firsts] = np.add.reduceat(terms, offsets_of(lengths)[:-1])
+    return np.delete(values, repeats)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from pyroaring import FrozenBitMap
 
 from bitmine.arrays import Array, offsets_of
 from bitmine.errors import DataError
 from bitmine.labels import BLANK, Column, Label, column_of, united, zipped
-from bitmine.readers.lines import Baskets, Lines, customers_of
-from bitmine.store.build import assemble, build
+from bitmine.readers.attributes import for_each_basket, stacked_attribute
+from bitmine.readers.lines import Attribute, Baskets, Edges, Lines, customers_of
+from bitmine.readers.table import plain
+from bitmine.store.build import build
 from bitmine.store.contents import Contents
 
 
@@ -27,9 +29,46 @@ def merged(parts: Sequence[Lines]) -> Lines:
     names = {item: name for item, name in zip(items.cells(), old_names, strict=True) if name}
     customers = None
     if any(part.details.customers for part in parts):
-        columns = [part.details.customers or Column(np.full(part.size, BLANK), []) for part in parts]
+        columns = [part.details.customers or Column(np.full(part.size, BLANK, np.int32), []) for part in parts]
         customers = customers_of(size, np.concatenate(places), united(columns), ids)
-    return Lines(size, np.concatenate(baskets), united([part.items for part in parts]), Baskets(ids, customers), names)
+    details, attributes = Baskets(ids, customers), _attributes(parts, np.concatenate(places), size, ids)
+    items = united([part.items for part in parts])
+    return Lines(size, np.concatenate(baskets), items, details, names, _values(parts), attributes, _edges(parts))
+
+
+def _values(parts: Sequence[Lines]) -> Array | None:
+    values = [part.values for part in parts if part.values is not None]
+    if values and any(part.values is None and len(part.baskets) for part in parts):
+        raise DataError(
+            "only a part of the data has line values, so their sums would be wrong: "
+            "name the `value` column for all of it, or for none"
+        )
+    return np.concatenate(values) if values else None
+
+
+def _attributes(parts: Sequence[Lines], places: Array, size: int, ids: Sequence[Any]) -> dict[str, Attribute]:
+    """A part that lacks an attribute has blanks there."""
+    names = {plain(name): name for part in reversed(parts) for name in part.attributes}
+    owns = [{plain(name): attribute for name, attribute in part.attributes.items()} for part in parts]
+    found = {}
+    for key in dict.fromkeys(chain.from_iterable(owns)):
+        each = [
+            own.get(key, Column(np.full(part.size, BLANK, np.int32), [])) for part, own in zip(parts, owns, strict=True)
+        ]
+        found[names[key]] = for_each_basket(stacked_attribute(each, names[key]), names[key], places, size, ids)
+    return found
+
+
+def _edges(parts: Sequence[Lines]) -> Edges:
+    edges: dict[str, list[float] | None] = {}
+    for name, own in chain.from_iterable(part.edges.items() for part in parts):
+        if edges.setdefault(name, own) != own:
+            raise DataError(f"{name!r} is cut at {edges[name]} and at {own}: give the store's own edges as `bins`")
+    for name in (name for name, own in edges.items() if own is not None):
+        for part in (part for part in parts if name not in part.edges):
+            if any(str(label).startswith(f"{name}=") for label in part.items.labels):
+                raise DataError(f"{name!r} has ranges in only a part of the data: give all of it the same `bins`")
+    return edges
 
 
 def _place_baskets(parts: Sequence[Lines]) -> tuple[list[Any], list[Array], int]:
@@ -59,19 +98,8 @@ def _as_column(labels: Sequence[Any]) -> Column:
     return Column(np.arange(len(labels), dtype=np.int32), list(labels))
 
 
-def relabelled(store: Contents, positions: Sequence[int], labels: Sequence[Label | None]) -> Contents:
-    """The store of the items at `positions`, each under its new label. Those whose label is None are left out."""
-    groups: dict[Any, list[int]] = {}
-    for position, label in zip(positions, labels, strict=True):
-        groups.setdefault(label, []).append(position)
-    items = sorted(groups.keys() - {None})
-    unions = (FrozenBitMap.union(*store.tidsets.at(groups[item])) for item in items)
-    # Rebuilding gives each bitmap the containers, and so the bytes, that reading its lines would.
-    return assemble(store.size, items, [FrozenBitMap(union.to_array()) for union in unions], store.details(), {})
-
-
-def head(store: Contents, size: int) -> Contents:
-    """The first `size` baskets."""
-    _, tids, items, details, names = store.lines()
-    details = Baskets(details.ids[:size], details.customers and details.customers.take(np.arange(size)))
-    return build(Lines(size, tids[tids < size], items.take(tids < size), details, names))
+def relabelled(store: Contents, labels: Sequence[Label | None], names: Mapping[Label, str]) -> Contents:
+    """With a new label for each item, which several may share. Those whose label is None are left out."""
+    lines, new = store.lines(), column_of(labels)
+    own = {label: names[label] for label in new.labels if label in names}
+    return build(lines._replace(items=Column(new.codes[lines.items.codes], new.labels), names=own, edges={}))

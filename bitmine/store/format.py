@@ -4,31 +4,43 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import orjson
 
+from bitmine import files
 from bitmine.errors import DataError
 
 MAGIC = b"\x89BITMINE"
-VERSION = 1
-SECTIONS = ("summary", "items", "counts", "offsets", "bitmaps", "ids", "customers", "owners", "names")
+VERSION = 2
+# Every store has these. Format 1 has no others, and gives their sizes in this order.
+FIRST_SECTIONS = ("summary", "items", "counts", "offsets", "bitmaps", "ids", "customers", "owners", "names")
 
-_HEADER = struct.Struct(f"<8sQ{len(SECTIONS)}Q")
+_HEADER = struct.Struct("<8sQQ")  # the magic, the version and the size of the directory
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
+_ALIGNMENT = 8
 
 Bytes = bytes | memoryview
 
 
+def is_store(path: files.FilePath) -> bool:
+    if not files.identities(path):
+        return False
+    with files.explained("read", path), open(os.path.expanduser(path), "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
 def encode(sections: Mapping[str, Bytes]) -> Iterator[Bytes]:
     """The pieces of the file, in order. The last is the checksum."""
-    header = _HEADER.pack(MAGIC, VERSION, *(len(sections[name]) for name in SECTIONS))
+    directory = orjson.dumps([(name, len(section)) for name, section in sections.items()])
     checksum = hashlib.sha256()
-    for piece in (header, *(sections[name] for name in SECTIONS)):
-        checksum.update(piece)
-        yield piece
+    for part in (_HEADER.pack(MAGIC, VERSION, len(directory)), directory, *sections.values()):
+        for piece in (part, bytes(-len(part) % _ALIGNMENT)):
+            checksum.update(piece)
+            yield piece
     yield checksum.digest()
 
 
@@ -42,15 +54,23 @@ def decode(data: bytes, name: str) -> dict[str, Bytes]:
         )
     if len(body) < _HEADER.size or hashlib.sha256(body).digest() != data[-_CHECKSUM_SIZE:]:
         raise DataError(f"{name} is a damaged or truncated store: restore it from a copy, or build it again")
+    if version == 1:
+        sizes = struct.unpack_from(f"<{len(FIRST_SECTIONS)}Q", body, 16)
+        return _cut(body[16 + 8 * len(sizes) :], zip(FIRST_SECTIONS, sizes, strict=True), 1)
+    end = _HEADER.size + _HEADER.unpack_from(body)[2]
+    return _cut(body[end + -end % _ALIGNMENT :], load_labels(body[_HEADER.size : end]), _ALIGNMENT)
+
+
+def _cut(body: memoryview, directory: Iterable[tuple[str, int]], alignment: int) -> dict[str, Bytes]:
     sections: dict[str, Bytes] = {}
-    at = _HEADER.size
-    for section, size in zip(SECTIONS, _HEADER.unpack_from(body)[2:], strict=True):
+    at = 0
+    for section, size in directory:
         sections[section] = body[at : at + size]
-        at += size
+        at += size + -size % alignment
     return sections
 
 
-def dump_labels(labels: Sequence[Any]) -> bytes:
+def dump_labels(labels: object) -> bytes:
     try:
         return orjson.dumps(labels)
     except TypeError:  # orjson stops at 64-bit integers and at lone surrogates

@@ -1,55 +1,94 @@
 """Open saved stores, have the readers read all else, and say what was found."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from bitmine import files
-from bitmine.errors import DataError
+from bitmine.errors import DataError, OptionError, a_few
+from bitmine.labels import BLANK
 from bitmine.machine import collection_paused
+from bitmine.readers.folders import files_of
 from bitmine.readers.lines import Lines
-from bitmine.readers.read import read_file, read_memory
+from bitmine.readers.read import read_files, read_memory
 from bitmine.readers.reading import Reading
-from bitmine.readers.source import File, are_files, is_file, opened
+from bitmine.readers.source import File, are_files, is_file
 from bitmine.store.build import build
-from bitmine.store.contents import Contents, from_bytes
+from bitmine.store.contents import Contents
 from bitmine.store.derive import merged
 from bitmine.store.format import MAGIC
+from bitmine.store.sections import from_bytes
 from bitmine.terminal import log, plural
+
+_STORE = "a store"
+
+
+class _Found(NamedTuple):
+    data: Contents | Lines
+    source: str
+    layout: str
 
 
 def load(source: Any, reading: Reading, quiet: bool = False) -> Contents:
-    with collection_paused():
-        if is_file(source) or are_files(source):
-            part, found = _from_files([source] if is_file(source) else source, reading)
-        else:
-            part, found = (source, "a store") if isinstance(source, Contents) else read_memory(source, reading)
-        if isinstance(part, Contents):
-            reading.refuse("a store", *reading.options.keys() - {"progress"})
-        store = part if isinstance(part, Contents) else build(part)
-    reasons = [f"{plural(rows, 'row')} {reason}" for reason, rows in reading.left_out.items() if rows > 0]
-    left_out = f"; left out {', '.join(reasons)}" if reasons else ""
+    try:
+        with collection_paused():
+            found = _found(source, reading)
+            store = found.data if isinstance(found.data, Contents) else build(found.data)
+    except MemoryError:
+        raise DataError(
+            "there is too little memory to read the data: free some, raise the limit (as of ulimit -v), "
+            "or read it in parts with `append`"
+        ) from None
     if not quiet:
-        log.info(f"read {found}: {plural(store.size, 'basket')}, {plural(len(store.items), 'item')}{left_out}")
+        log.info(_summary(found, store, reading))
     return store
 
 
-def _from_files(sources: Sequence[Any], reading: Reading) -> tuple[Contents | Lines, str]:
-    parts, kinds = [], []
-    for source in sources:
-        with opened(source) as file:
-            part, kind = _from_file(file, reading)
-        parts.append(part)
-        kinds += [] if kind in kinds else [kind]
-    name = file.name if len(sources) == 1 else plural(len(sources), "file")
-    if not any(part.size for part in parts) and kinds != ["a store"]:
-        raise DataError(f"found no baskets in {name}: check the file, and the columns named")
-    if len(parts) > 1:
-        part = merged([part.lines() if isinstance(part, Contents) else part for part in parts])
-    return part, f"{name} as {' and '.join(kinds)}"
+def _found(source: Any, reading: Reading) -> _Found:
+    if is_file(source) or are_files(source):
+        with files_of([source] if is_file(source) else source, reading) as opened:
+            found = _from_files(opened, reading)
+    else:
+        found = (
+            _Found(source, "data", _STORE) if isinstance(source, Contents) else _Found(*read_memory(source, reading))
+        )
+    if found.layout == _STORE:
+        if reading.given("keep"):
+            raise OptionError("`keep` chooses the rows of a source, and this is a store: use `where`")
+        reading.refuse(_STORE, *(option for option in reading.options if option != "progress"))
+    return found
 
 
-def _from_file(file: File, reading: Reading) -> tuple[Contents | Lines, str]:
-    if file.starts_with(MAGIC) or file.extension == ".bitmine":
-        with files.explained("read", file.name):
-            return from_bytes(file.path.read_bytes(), file.name), "a store"
-    return read_file(file, reading)
+def _from_files(opened: Sequence[File], reading: Reading) -> _Found:
+    parts: list[tuple[Contents | Lines, str]] = []
+    for are_stores, run in groupby(opened, lambda file: file.starts_with(MAGIC) or file.extension == ".bitmine"):
+        some = list(run)
+        parts += [(_opened(file), _STORE) for file in some] if are_stores else read_files(some, reading)
+    name = opened[0].name if len(opened) == 1 else plural(len(opened), "file")
+    layout = " and ".join(dict.fromkeys(layout for _, layout in parts))
+    if not any(part.size for part, _ in parts) and layout != _STORE:
+        cause = "`keep`" if reading.given("keep") else "the file"
+        raise DataError(f"found no baskets in {name}: check {cause}, and the columns named")
+    if len(parts) == 1:
+        return _Found(parts[0][0], name, layout)
+    return _Found(merged([part.lines() if isinstance(part, Contents) else part for part, _ in parts]), name, layout)
+
+
+def _opened(file: File) -> Contents:
+    with files.explained("read", file.name):
+        return from_bytes(file.path.read_bytes(), file.name)
+
+
+def _summary(found: _Found, store: Contents, reading: Reading) -> str:
+    """The first basket shows at a glance whether a header or an id was taken for items."""
+    sample = ""
+    if isinstance(lines := found.data, Lines) and lines.size:
+        codes = sorted(set(lines.items.codes[lines.baskets == 0].tolist()) - {BLANK})
+        sample = f" (first basket: {a_few([lines.items.labels[code] for code in codes]) or 'empty'})"
+    blank = f" ({reading.blank_baskets:,} empty, from blank rows)" if reading.blank_baskets else ""
+    reasons = [f"{plural(rows, 'row')} {reason}" for reason, rows in reading.left_out.items() if rows > 0]
+    sizes = f"{plural(store.size, 'basket')}{blank}, {plural(len(store.items), 'item')}"
+    left_out = f"; left out {', '.join(reasons)}" if reasons else ""
+    return f"read {found.source}{sample} as {found.layout}: {sizes}{left_out}"

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -13,17 +15,19 @@ from pyroaring import FrozenBitMap
 from bitmine import files
 from bitmine.arrays import Array
 from bitmine.categories.tree import CategoryTree
-from bitmine.errors import unknown
+from bitmine.errors import OptionError, needs, unknown
 from bitmine.labels import BLANK, CategoryItems, Label, label_of, listed, match_key
 from bitmine.options import takes
 from bitmine.options.reading import ReadOptions
-from bitmine.readers.lines import Baskets
+from bitmine.readers.lines import Baskets, Edges
 from bitmine.readers.reading import Reading
 from bitmine.readers.source import are_files, is_file
-from bitmine.store import derive
+from bitmine.store import derive, slices
 from bitmine.store.build import build
-from bitmine.store.contents import Contents, from_bytes
+from bitmine.store.contents import Contents
+from bitmine.store.format import is_store
 from bitmine.store.load import load
+from bitmine.store.sections import from_bytes, to_bytes
 from bitmine.store.tidsets import tids_of
 
 
@@ -34,7 +38,6 @@ class Store:
         self._contents = contents
         self.items = tuple(contents.items)
         self.counts = contents.counts
-        self.names = contents.names
         self.sources = sources  # the files that it was read from, which no output may replace
         self.tidsets = contents.tidsets  # by position in `items`
 
@@ -51,11 +54,36 @@ class Store:
         return hash(self.fingerprint)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _copied, (b"".join(self._contents.encoded()),)
+        return _copied, (b"".join(to_bytes(self._contents)), self.sources)
 
     @cached_property
     def details(self) -> Baskets:
         return self._contents.details()
+
+    @cached_property
+    def names(self) -> Mapping[Label, str]:
+        """The display names of the items that have one."""
+        return self._contents.names()
+
+    @cached_property
+    def values(self) -> Array | None:
+        """The line values in the order of `all_tids`, if any were read. Repeated lines are summed."""
+        return self._contents.values()
+
+    @property
+    def edges(self) -> Edges:
+        """The edges of each binned column, as `bins` takes them."""
+        return deepcopy(self._contents.edges)
+
+    @property
+    def attributes(self) -> Any:
+        """A PyArrow table with a row for each basket."""
+        from bitmine.readers.conditions import as_arrow
+
+        with needs("pyarrow", "`attributes`"):
+            import pyarrow
+        attributes = self._contents.attributes()
+        return pyarrow.table(as_arrow(len(self), attributes)).select(range(len(attributes)))
 
     @cached_property
     def labels(self) -> Array:
@@ -65,7 +93,7 @@ class Store:
     @cached_property
     def fingerprint(self) -> str:
         """The checksum of the saved store."""
-        *_, checksum = self._contents.encoded()
+        *_, checksum = to_bytes(self._contents)
         return checksum.hex()
 
     def index(self, item: Any) -> int:
@@ -108,7 +136,7 @@ class Store:
 
     def all_tids(self) -> Array:
         """Each item's baskets, one item after another."""
-        return tids_of(self.tidsets.at(range(len(self.items))))
+        return self.tidsets.members()
 
     def count(self, items: Iterable[Label] | Label) -> int:
         """The number of baskets that hold all of `items`."""
@@ -129,24 +157,39 @@ class Store:
         return len(set(owners.tolist()) - {BLANK})
 
     def save(self, path: files.FilePath) -> None:
-        """Write the store to one file. An older file stays whole until the new one is."""
-        with files.replacing(path) as file:
-            file.writelines(self._contents.encoded())
+        """Write the store to one file, but not over its data. An older file stays whole until the new one is."""
+        renews = isinstance(path, str | os.PathLike) and is_store(path)
+        with files.replacing(path, () if renews else self.sources) as file:
+            file.writelines(to_bytes(self._contents))
 
     @takes(ReadOptions)
     def append(self, source: Any, **options: Unpack[ReadOptions]) -> Store:
         """A new store that also holds `source`. The arguments are those of `bitmine.read`."""
-        return Store(build(derive.merged([self._contents.lines(), read(source, **options)._contents.lines()])))
+        return appended(self, read_addition(self, source, options))
 
     def rollup(self, tree: CategoryTree, level: int | str, *, unplaced: str = "error", exclude: Any = None) -> Store:
         """A new store in which each item, but those to `exclude`, is replaced by its category at `level`."""
         kept = sorted(set(range(len(self.items))) - set(self.positions(exclude)))
-        labels = tree.ancestors(self.labels[kept].tolist(), level, unplaced)
-        return Store(derive.relabelled(self._contents, kept, labels))
+        labels = np.full(len(self.items), None, object)
+        labels[kept] = tree.ancestors(self.labels[kept].tolist(), level, unplaced)
+        rolled = derive.relabelled(self._contents, labels.tolist(), tree.names_at(level))
+        return Store(rolled, self.sources | tree.sources)
+
+    def where(self, condition: Any) -> Store:
+        """A new store of the baskets that pass a SQL condition on their attributes, or a boolean mask."""
+        return self._sliced(slices.chosen(self._contents, condition))
+
+    def split(self, condition: Any) -> tuple[Store, Store]:
+        """The baskets that pass a condition, as for `where`, and all the others."""
+        kept = slices.chosen(self._contents, condition)
+        return self._sliced(kept), self._sliced(~kept)
 
     def head(self, size: int) -> Store:
         """A new store of the first `size` baskets."""
-        return Store(derive.head(self._contents, size))
+        return self._sliced(np.arange(len(self)) < size)
+
+    def _sliced(self, kept: Array) -> Store:
+        return Store(slices.sliced(self._contents, kept), self.sources)
 
 
 @takes(ReadOptions)
@@ -156,15 +199,34 @@ def read(source: Any, **options: Unpack[ReadOptions]) -> Store:
     `basket` (one column or several), `item` and `customer` name the columns of order lines. `columns`
     labels those of a matrix. `docs/inputs.md` has an example of each layout.
     """
-    return Store(load(source._contents if isinstance(source, Store) else source, Reading(options)))
+    reading = Reading(options)
+    if isinstance(source, Store):
+        return Store(load(source._contents, reading), source.sources)
+    return Store(load(source, reading), frozenset(reading.sources))
 
 
 def as_store(data: Any, progress: bool | None = None) -> Store:
     """What a miner was given. Baskets in memory can't be misread, so they are taken without a word."""
     if isinstance(data, Store):
         return data
-    return Store(load(data, Reading({"progress": progress}), quiet=not (is_file(data) or are_files(data))))
+    return read(data, progress=progress) if is_file(data) or are_files(data) else Store(load(data, Reading({}), True))
 
 
-def _copied(data: bytes) -> Store:
-    return Store(from_bytes(data, "a copied store"))
+def read_addition(store: Store, source: Any, options: ReadOptions) -> Store:
+    """What is to be appended to `store`. A table is cut at the store's own edges."""
+    from bitmine.readers.bins import counts_bins
+
+    if counts_bins(options["bins"]):
+        raise OptionError("an append needs edges in `bins`, not a number, which would cut the new rows elsewhere")
+    if options["bins"] is None and options["layout"] == "table" and store.edges:
+        options = {**options, "bins": store.edges}
+    return read(source, **options)
+
+
+def appended(store: Store, addition: Store) -> Store:
+    lines = derive.merged([store._contents.lines(), addition._contents.lines()])
+    return Store(build(lines), store.sources | addition.sources)
+
+
+def _copied(data: bytes, sources: frozenset[files.Identity]) -> Store:
+    return Store(from_bytes(data, "a copied store"), sources)
