@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 import bitmine
+from bitmine import files
 from bitmine.batch import NO_SETS
 from bitmine.cli.inputs import Options, check_outputs, data_files, load, read_options, take
 from bitmine.cli.parser import as_flags
