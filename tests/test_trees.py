@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -133,3 +135,105 @@ def test_items_under():
         tree.items_under("Misc")
     with pytest.raises(bitmine.OptionError, match="did you mean 'Tea'"):
         tree.items_under("tee")
+
+
+@pytest.mark.parametrize("extra", [["2.5", "3.2", "4.1"], ["2,50", "3,00", "4,10"], ["71", "72", "71"]])
+def test_a_column_of_numbers_is_no_level(write, extra):
+    text = "item;top;low;extra\nx;A;A1;{}\ny;A;A2;{}\nz;B;B1;{}\n".format(*extra)
+    with pytest.raises(bitmine.OptionError, match=r"'extra' holds numbers.*`levels`"):
+        bitmine.read_tree(write(text))
+    assert bitmine.read_tree(write(text), levels=["top", "low", "extra"]).height == 4
+
+
+@pytest.mark.parametrize("codes", [["11", "12", "21"], ["1.1", "1.2", "2.1"]])
+def test_codes_that_nest_are_a_level(write, codes, capfd):
+    tree = bitmine.read_tree(write("item,top,low\nx,A,{}\ny,A,{}\nz,B,{}\n".format(*codes)))
+    assert tree.path("y") == ("A", codes[1])
+    assert f"levels top > low: 'x' is under A > {codes[0]}" in capfd.readouterr().err
+
+
+def node(name, *children):
+    return {"name": name, "children": list(children)}
+
+
+NODES = [node("A", node("A1", {"name": "x"}), node("A2", {"id": "y", "name": "Why"})), node("B", "z")]
+
+
+@pytest.mark.parametrize(
+    "nested",
+    [
+        {"A": {"A1": ["x"], "A2": "y"}, "B": ["z"]},
+        {"A": {"A1": {"x": {}}, "A2": {"y": None}}, "B": {"z": {}}},
+        NODES,
+        node("All", *NODES),
+        [{"item": item, "top": path[0], "low": path[1] if path[1:] else None} for item, path in PATHS.items()],
+        PATHS,
+    ],
+)
+def test_nested_categories_and_json(write, nested):
+    for source in (nested, write(json.dumps(nested, indent=1), "tree.json")):
+        assert paths_of(bitmine.read_tree(source)) == PATHS
+
+
+def test_a_mapping_of_records_is_in_doubt():
+    with pytest.raises(bitmine.DataError, match="may be an item's record"):
+        bitmine.read_tree({"x": {"top": "A"}, "y": {"top": "B"}})
+
+
+@pytest.fixture
+def tables(write):
+    return [
+        write("product_id,title,aisle_id\nx,Ex,1\ny,Why,2\nz,Zed,3\nw,Wait,1\nv,Lost,9\n", "products.csv"),
+        write("department_id;department\n7;A\n8;B\n", "departments.csv"),
+        write("Aisle ID,aisle,department_id\n1,A1,7\n2,A2,7\n3.0,,8\n", "aisles.csv"),
+    ]
+
+
+def test_tables_that_join(tables, cli, write):
+    for source in (tables, tables[::-1], tables[0].parent, [pd.read_csv(tables[0]), *tables[1:]]):
+        for options in ({}, {"item": "product_id", "levels": ["department", "aisle"], "name": "title"}):
+            tree = bitmine.read_tree(source, **options)
+            assert (paths_of(tree), tree.path("v"), tree.levels) == (PATHS, (), ("department", "aisle"))
+    flags = [word for path in tables for word in ("--tree", path)]
+    done = cli("maximal", write("x,z\n", "a.data"), "--layout", "baskets", "--min-count", 1, *flags, "--level", 1)
+    assert '[""A"",""B""]' in done.out
+
+
+def test_tables_that_do_not_join(tables, write):
+    with pytest.raises(bitmine.DataError, match="different rows for 1"):
+        bitmine.read_tree([tables[0], write("aisle_id,aisle\n1,A1\n1,A2\n")])
+    with pytest.raises(bitmine.DataError, match=r"no row of .* matches .*'title'"):
+        bitmine.read_tree([tables[0], write("aisle_id,title\n1,A1\n2,A2\n")], item="product_id")
+    with pytest.raises(bitmine.DataError, match="shares no column"):
+        bitmine.read_tree([tables[0], tables[2], write("dept,department\n7,A\n")])
+
+
+def test_tables_with_the_same_columns_add_rows(write):
+    parts = [write("item,top,low\nx,A,A1\n", "a.csv"), write("ITEM;top;low\ny;A;A2\nz;B;\n", "b.csv")]
+    assert paths_of(bitmine.read_tree(parts)) == PATHS
+
+
+def test_googles_taxonomy(write):
+    version, paths = "# Google_Product_Taxonomy_Version: 2021-09-21\n", ["Food, Drink", "Food, Drink > Tea", "Toys"]
+    with_ids = write(version + "".join(f"{at} - {path}\n" for at, path in enumerate(paths, 1)), "ids.txt")
+    tree = bitmine.read_tree(with_ids)
+    assert (tree.path(2), tree.path(3), tree.names[2]) == (("Food, Drink", "Tea"), ("Toys",), "Tea")
+    assert bitmine.read_tree(write(version + "\n".join(paths), "a.txt")).path(paths[1]) == tree.path(2)
+    feed = write("id,google_product_category\nsencha,2\n")
+    assert bitmine.read_tree([feed, with_ids]).path("sencha") == tree.path(2)
+
+
+def test_a_roll_up_keeps_readable_names(write, tables):
+    edges = bitmine.read_tree(
+        write("id,parent,title\nx,10,Ex\n10,1,Hot\n1,,Drinks\n2,,\n", "e.txt"), edges=True, name="title"
+    )
+    assert bitmine.read([["x"]]).rollup(edges, 2).names == {"10": "Hot"}
+    assert edges.rollup(2).names[10] == "Hot"
+    by_ids = bitmine.read_tree(tables, levels=["department_id", "aisle_id"])
+    assert bitmine.read([["x", "z"]]).rollup(by_ids, 1).names == {"7": "A", "8": "B"}
+
+
+def test_name_is_the_trees_column_or_else_the_datas(cli, write):
+    data = [write("b,i,title\n1,x,Own\n"), "--basket", "b", "--item", "i", "--name", "title"]
+    assert "Own" in cli("info", *data).out
+    assert "Lent" in cli("info", *data, "--tree", write("i,title,top\nx,Lent,A\n", "tree.csv")).out

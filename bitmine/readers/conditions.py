@@ -82,7 +82,9 @@ def _relation(size: int, columns: Mapping[str, Attribute]) -> Iterator[Any]:
 
 def _arrow(column: Attribute) -> ArrowArray:
     if not isinstance(column, Column):
-        return ArrowArray.from_numpy(column if column.dtype.kind == "f" else column.view(np.int64))
+        return ArrowArray.from_numpy(
+            np.require(column, requirements="CA").view("f8" if column.dtype.kind == "f" else "i8")
+        )
     codes, labels = column
     if labels and isinstance(labels[0], int) and max(-labels[0], labels[-1]) < 2**63:
         values = ArrowArray([*labels, None], DataType.int64())

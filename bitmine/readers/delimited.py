@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -58,6 +59,9 @@ def separator_of(file: File, reading: Reading, wanted: Sequence[Any], ragged: bo
     parsed = {each: [cells for _, cells in first_rows(head, each) if filled(cells)] for each in present}
     naming = [each for each in present if wanted and row_naming(parsed[each], wanted) is not None]
     fitting = naming or [each for each in present if not ragged and _is_rectangular(parsed[each])]
+    if len(fitting) > 1 and not naming:  # decimal commas make a table too, but one that the header doesn't fit
+        fits = {each: max(Counter(map(len, parsed[each])).values()) for each in fitting}
+        fitting = [each for each in fitting if fits[each] == max(fits.values())]
     if len(fitting) != 1:
         raise DataError(f"{file.name}: the separator could be any of {a_few(fitting or present)}: set `separator`")
     return fitting[0]

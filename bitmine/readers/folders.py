@@ -74,7 +74,7 @@ def _data_among(name: str, paths: Sequence[PurePath]) -> list[PurePath]:
 
 
 def _is_aside(path: PurePath) -> bool:
-    hidden = any(part.startswith((".", "_", "~$")) and "=" not in part for part in path.parts)
+    hidden = any(part.startswith((".", "_", "~$")) and "=" not in part and part != ".." for part in path.parts)
     return hidden or path.name.lower().partition(".")[0] in ("readme", "license", "licence", "manifest")
 
 

@@ -34,7 +34,7 @@ FORMATS = {  # of the files that are not plain text
 _MAGIC = {
     "Parquet": rb"PAR1\x15",
     "SQLite": rb"SQLite format 3\0",
-    "DuckDB": rb".{8}DUCK.\0",
+    "DuckDB": rb".{8}DUCK..\0\0",
     "Arrow": rb"ARROW1\0|\xff{4}",
     "zip": rb"PK\x03\x04",
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,8 +21,10 @@ _SPELLED = ("%d %b ", "%d %B ", "%b %d, ", "%B %d, ", "%b %d ", "%B %d ", "%d-%b
 
 def times_of(labels: Sequence[str], column: str, dayfirst: bool | None) -> Array | None:
     """Each label's moment (datetime64) or time of day (timedelta64). None unless most are one or the other."""
-    known = np.array([label.casefold() not in MISSING for label in labels], bool)
     sample = [label for label in labels[:: len(labels) // 50 + 1] if label.casefold() not in MISSING]
+    if 2 * sum(re.search(r"\d[-/.:, ].*\d", label) is not None for label in sample) <= len(sample):
+        return None  # which spares most text the hundreds of formats
+    known = np.array([label.casefold() not in MISSING for label in labels], bool)
     if 2 * _parsed(sample, f"coalesce({_moment(True)}, {_moment(False)})")[1].sum() > len(sample):
         times, fits = _moments(labels, known, column, dayfirst)
     elif 2 * _parsed(sample, _strptime(_CLOCKS))[1].sum() > len(sample):
