@@ -230,3 +230,9 @@ def test_where_in_a_shell(cli, tmp_path):
     assert cli("info", whole, "--where", "shop = 'Harbour'").out == cli("info", part).out
     assert "check --where" in cli("info", whole, "--where", "shop = 'Moon'").err
     assert "name it in --attributes" in cli("info", *SHOP, "--where", "shop = 'Harbour'").err
+
+
+def test_a_store_without_attributes_and_an_attribute_without_values():
+    assert bitmine.read([[1], [2]]).attributes.shape == (2, 0)
+    store = bitmine.read(pd.DataFrame({"order": [1], "item": [1], "x": [None]}), attributes="x", **LINES)
+    assert [len(store.where(test)) for test in ("x > 1", "x = 'a'", "x IS NULL")] == [0, 0, 1]

@@ -209,7 +209,7 @@ def test_tables_that_do_not_join(tables, write):
 
 
 def test_tables_with_the_same_columns_add_rows(write):
-    parts = [write("item,top,low\nx,A,A1\n", "a.csv"), write("ITEM;top;low\ny;A;A2\nz;B;\n", "b.csv")]
+    parts = [write("item,top,low\nx,A,A1\n", "a.csv"), write("ITEM;low;top\ny;A2;A\nz;;B\n", "b.csv")]
     assert paths_of(bitmine.read_tree(parts)) == PATHS
 
 

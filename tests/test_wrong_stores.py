@@ -42,6 +42,7 @@ def spelled(store):
         ("tea,jam\nx,x\n\nx,\n,\n", ONEHOT, "jam tea | tea"),
         ("tea,jam\n1,1\n,\n1,0", ONEHOT, "jam tea | tea"),
         ("id,tea,jam\n1,x,x\n,,\n2,,", {**ONEHOT, "basket": "id"}, "jam tea | "),
+        ("tea,jam\n1.00,0E+00\n", ONEHOT, "tea"),
         ("0,1\n0,1\n1,1\n", ONEHOT, "1 | 0 1"),
         ("note,tea,jam\nhi,2,0\nho,-1,0.5\n", {"quantities": True, "ignore": ["note"]}, "tea | jam"),
         (
@@ -87,6 +88,8 @@ def test_the_right_store(write, text, options, expected):
         ("1 -1 2 3 -1 -2", FIMI, "sequences"),
         (AGES, TABLE, "'age' has 60 different numbers.*`bins`.*`ignore`"),
         ("price\n" + "".join(f"{n % 60}.5\n" for n in range(600)), {**TABLE, "header": True}, "`bins`"),
+        (AGES + "old,red\n", TABLE, "`bins`"),
+        (AGES + "old,red\n", {"bins": 2}, "'old' in the column 'age' is not a number"),
         ("hue\nred\n", {"bins": 2}, "no numeric column"),
         ("hue\nred\n", {"bins": {"hue": 2}}, "'red' in the column 'hue' is not a number"),
         (AGES, {"bins": {"age": [5, 1]}}, "ascending numbers"),
@@ -187,7 +190,9 @@ def test_the_machines_zone_has_no_say(tmp_path):
     assert len({subprocess.check_output(command, cwd=tmp_path, env={**os.environ, "TZ": zone}) for zone in zones}) == 1
 
 
-@pytest.mark.parametrize("baskets", [[[1, 2], [True, 3]], [[True], [2]], [["a", 0], [np.False_]]])
+@pytest.mark.parametrize(
+    "baskets", [[[1, 2], [True, 3]], [[True], [2]], [["a", 0], [np.False_]], [[1]] * (1 << 14) + [[True]]]
+)
 def test_true_is_not_item_1(baskets):
     lines = pd.DataFrame([(at, item) for at, basket in enumerate(baskets) for item in basket], dtype=object)
     for source, options in ((baskets, {}), (lines, {"basket": 0, "item": 1})):

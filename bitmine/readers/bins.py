@@ -12,7 +12,7 @@ from bitmine.arrays import Array
 from bitmine.errors import DataError, OptionError, whole_number
 from bitmine.labels import BLANK, Column, label_of
 from bitmine.readers.lines import Edges
-from bitmine.readers.numbers import first_stray, numbers_of
+from bitmine.readers.numbers import numbers_of, sifted
 from bitmine.readers.reading import Reading
 from bitmine.readers.table import Table
 
@@ -45,9 +45,13 @@ class Binning:
                 self._refuse_continuous(name, cells)
             return cells
         numbers = numbers_of(cells.labels, f"the column {name!r}", self._decimal, self._table.separator)
-        if numbers is None and position in self._rules:
-            stray = first_stray(cells.labels, self._decimal)
-            raise DataError(f"{self._table.name}: {stray!r} in the column {name!r} is not a number, so it has no bin")
+        if numbers is None:
+            some, strays = sifted(cells.labels, self._decimal)
+            if position in self._rules or len(some) > 2 * len(strays):
+                raise DataError(
+                    f"{self._table.name}: {strays[0]!r} in the column {name!r} is not a number, so it has no bin: "
+                    "mend it, or give `bins` for the other columns by name"
+                )
         if numbers is None or (position not in self._rules and np.isnan(numbers).all()):
             return cells
         values = np.append(numbers, np.nan)[cells.codes]
@@ -62,12 +66,11 @@ class Binning:
         return self._edges
 
     def _refuse_continuous(self, name: str, cells: Column) -> None:
-        readings = (numbers_of(cells.labels, name, mark, None) for mark in self._decimal or ".,")
-        numbers = next((each for each in readings if each is not None), None)
-        mostly_unique = 2 * len(cells.labels) > np.count_nonzero(cells.codes != BLANK)
-        if numbers is not None and (mostly_unique or (numbers % 1 > 0).any()):
+        numbers, strays = sifted(cells.labels, self._decimal)
+        mostly_unique = 2 * len(numbers) > np.count_nonzero(cells.codes != BLANK)
+        if len(numbers) > max(MOST_VALUES, 9 * len(strays)) and (mostly_unique or (numbers % 1 > 0).any()):
             raise DataError(
-                f"{self._table.name}: the column {name!r} has {len(cells.labels):,} different numbers, and each would "
+                f"{self._table.name}: the column {name!r} has {len(numbers):,} different numbers, and each would "
                 "be an item. Cut it into ranges with `bins` (where None keeps its values), or name it in `ignore`"
             )
 

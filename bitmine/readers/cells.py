@@ -19,6 +19,7 @@ from bitmine.readers.lines import MAX_LINES, check_limit
 Purpose = Literal["labels", "items", "measures"]
 
 LISTS = (list, tuple, set, frozenset, np.ndarray)
+_TRUTHS = {bool, np.bool_}
 
 
 class Lists(NamedTuple):
@@ -59,12 +60,15 @@ def lists_of(baskets: Iterable[Any], from_text: bool = False) -> Lists:
 
 
 class _ItemCoder(Coder):
+    def __init__(self) -> None:
+        self._kinds: set[type] = set()  # of the cells that equal 0 or 1
+
     def codes_of_items(self, items: list[Any]) -> Array:
         """To Python, True is 1 and False is 0. They must not become that item."""
         codes = self._any_codes(items)
         suspects = [self[number] for number in (0, 1) if number in self]
-        kinds = {type(items[at]) for code in suspects for at in np.flatnonzero(codes == code).tolist()}
-        if kinds & {bool, np.bool_} and any(type(item) not in (bool, np.bool_, str, type(None)) for item in items):
+        self._kinds |= {type(items[at]) for code in suspects for at in np.flatnonzero(codes == code).tolist()}
+        if self._kinds & _TRUTHS and {*self._kinds, *map(type, self)} - {*_TRUTHS, str, type(None)}:
             raise DataError("True or False stands among numbers, where it would pass for item 1 or 0: remove it")
         return codes
 
@@ -128,5 +132,6 @@ def rows_of_items(lists: Lists) -> Array:
 
 def retyped(column: Column) -> Column:
     """A column of a text file, once rows are gone that may have been all that kept it from being ints."""
-    is_text = bool(column.labels) and isinstance(column.labels[0], str)
-    return coded(column.codes, column.labels, from_text=True) if is_text else column
+    ends = [*column.labels[:1], *column.labels[-1:]]
+    may_be_ints = bool(ends) and all(isinstance(label, str) and label.lstrip("-").isdecimal() for label in ends)
+    return coded(column.codes, column.labels, from_text=True) if may_be_ints else column

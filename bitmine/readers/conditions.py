@@ -74,7 +74,7 @@ def _relation(size: int, columns: Mapping[str, Attribute]) -> Iterator[Any]:
     arrays, fields = {_ROW: ArrowArray.from_numpy(np.arange(size, dtype=np.int32))}, [_ROW]
     for at, (name, column) in enumerate(columns.items()):
         arrays[f"c{at}"] = _arrow(column)
-        sql = "{}" if isinstance(column, Column) else _SQL[column.dtype.kind]
+        sql = ("{}" if column.labels else "NULL") if isinstance(column, Column) else _SQL[column.dtype.kind]
         fields.append(f"{sql.format(f'c{at}')} AS {identifier(name)}")
     with sealed(arrays) as db:
         yield db.sql(f"SELECT {', '.join(fields)} FROM given")
@@ -83,7 +83,7 @@ def _relation(size: int, columns: Mapping[str, Attribute]) -> Iterator[Any]:
 def _arrow(column: Attribute) -> ArrowArray:
     if not isinstance(column, Column):
         return ArrowArray.from_numpy(
-            np.require(column, requirements="CA").view("f8" if column.dtype.kind == "f" else "i8")
+            np.require(column, requirements=["C", "A"]).view("f8" if column.dtype.kind == "f" else "i8")
         )
     codes, labels = column
     if labels and isinstance(labels[0], int) and max(-labels[0], labels[-1]) < 2**63:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -71,8 +72,8 @@ def scanning(name: str, memory: int) -> Iterator[tuple[Connection, Path]]:
 
 
 @functools.cache
-def _sealed() -> Connection:
-    """Kept, since a start costs more than a slice. It has no thread of its own, which a fork would lose."""
+def _sealed(process: int) -> Connection:
+    """Kept, since a start costs more than a slice. A forked `process` makes its own."""
     db = _connected(threads=1, memory_limit=f"{min(most_memory(), 1 << 40)}B", temp_directory="")
     db.execute("SET enable_external_access = false; SET lock_configuration = true")
     return db
@@ -81,7 +82,7 @@ def _sealed() -> Connection:
 @contextmanager
 def sealed(columns: Mapping[str, Any]) -> Iterator[Connection]:
     """A database without files or a network, whose table `given` has these Arrow columns."""
-    with _sealed().cursor() as db, _interruptible():
+    with _sealed(os.getpid()).cursor() as db, _interruptible():
         if columns:
             from arro3.core import Table
 

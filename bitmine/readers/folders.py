@@ -32,15 +32,18 @@ _DATA = (*FORMATS, ".csv", ".tsv", ".dat", ".data", ".fimi", ".txt")
 @contextmanager
 def files_of(sources: Sequence[Any], reading: Reading) -> Iterator[list[File]]:
     with ExitStack() as stack:
-        found = []
+        found, has_chosen = [], False
         for source in sources:
             paths = paths_in(source)
             some = [stack.enter_context(opened(path)) for path in paths]
             reading.sources |= identities_of(paths)
             if paths != [source] and all(file.format == "Parquet" for file in some):
                 some = [replace(some[0], name=os.fspath(source), parts=tuple(file.path for file in some))]
+            has_chosen |= any(file.format == "zip" for file in some)
             for file in some:
                 found += stack.enter_context(_unzipped(file, reading)) if file.format == "zip" else [file]
+        if has_chosen:
+            reading.options["table"] = None  # it is served, and no member is to refuse it
         yield found
 
 
@@ -108,5 +111,4 @@ def _chosen_members(name: str, paths: list[PurePath], reading: Reading) -> list[
     if (given := reading.options["table"]) is None:
         return shown if len(shown) == 1 else _data_among(f"{name}, in which `table` can choose a file,", paths)
     names = {path.name.partition(".")[0]: path for path in shown} | {path.as_posix(): path for path in shown}
-    reading.options["table"] = None  # it is served, and no member is to refuse it
     return [names[chosen_table(name, names, given)]]

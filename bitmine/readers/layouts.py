@@ -11,7 +11,7 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError, OptionError
-from bitmine.labels import BLANK, Column, coded, label_of, united
+from bitmine.labels import BLANK, Column, Label, coded, label_of, united
 from bitmine.readers.cells import as_column, as_lists, lists_of, rows_of_items, stacked
 from bitmine.readers.grid import HEAD_ROWS, NO, YES
 from bitmine.readers.lines import Lines
@@ -127,24 +127,26 @@ def _from_onehot(table: Table, roles: Roles, positions: Sequence[int], reading: 
 
 def _truths(table: Table, position: int, cells: Column, block: Block, reading: Reading) -> list[bool]:
     """Of each label."""
-    name, truths = table.names[position], [plain(label) in YES for label in cells.labels]
-    strays = [code for code, label in enumerate(cells.labels) if not truths[code] and plain(label) not in NO]
-    if strays and reading.given("quantities"):
-        from bitmine.readers.numbers import first_stray, numbers_of
-
-        labels = [cells.labels[code] for code in strays]
-        numbers = numbers_of(labels, f"the column {name!r}", reading.options["decimal"], None)
-        if numbers is not None:
-            above = dict(zip(strays, (numbers > 0).tolist(), strict=True))
-            return [above.get(code, truth) for code, truth in enumerate(truths)]
-        strays = [cells.labels.index(first_stray(labels, reading.options["decimal"]))]
-    for code in strays[:1]:
+    truths = [_truth(label, reading) for label in cells.labels]
+    if None in truths:
+        code = truths.index(None)
         raise DataError(
-            f"{block.where(int(np.argmax(cells.codes == code)))}: {cells.labels[code]!r} in the column {name!r} is "
-            "neither true nor false (1 or 0). If that column holds no item, name it in `basket` or `ignore`. "
-            "If numbers above 0 are true, set `quantities`"
+            f"{block.where(int(np.argmax(cells.codes == code)))}: {cells.labels[code]!r} in the column "
+            f"{table.names[position]!r} is neither true nor false (1 or 0). If that column holds no item, name it in "
+            "`basket` or `ignore`. If numbers above 0 are true, set `quantities`"
         )
-    return truths
+    return list(map(bool, truths))
+
+
+def _truth(label: Label, reading: Reading) -> bool | None:
+    if (word := plain(label)) in YES or word in NO:
+        return word in YES
+    from bitmine.readers.numbers import numbers_of
+
+    marks = reading.options["decimal"] or ".,"  # either gives the same sign
+    readings = [found[0] for mark in marks if (found := numbers_of([label], "", mark, None)) is not None]
+    fits = bool(readings) and (reading.given("quantities") or set(readings) in ({0}, {1}))
+    return bool(readings[0] > 0) if fits else None
 
 
 def _from_categorical(table: Table, roles: Roles, positions: Sequence[int], reading: Reading) -> Lines:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -17,7 +18,8 @@ MISSING = {"?", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}  # among
 _CURRENCY = re.compile(r"\s*(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b)\s*")
 _GROUPED = r"[1-9]\d{0,2}(?:[%s '\u2019\xa0\u202f]\d{3})+"
 _NUMBER = r"[-+]?(?:(?:0|[1-9]\d*|%s)(?:[%s]\d*)?|[%s]\d+)(?:[eE][-+]\d+)?"
-_WRITTEN = {mark: _NUMBER % (_GROUPED % other, mark, mark) for mark, other in (".,", ",.")}
+_WRITTEN = {mark: re.compile(_NUMBER % (_GROUPED % other, mark, mark), re.ASCII) for mark, other in (".,", ",.")}
+_FILLERS = {mark: re.compile(rf"[^-+\deE{mark}]") for mark in ".,"}
 
 
 def numbers_of(labels: Sequence[Label], column: str, decimal: str | None, separator: str | None) -> Array | None:
@@ -33,22 +35,25 @@ def numbers_of(labels: Sequence[Label], column: str, decimal: str | None, separa
     return next(iter(readings.values()), None)
 
 
-def first_stray(labels: Sequence[Label], decimal: str | None) -> Label:
-    """The label to blame where `numbers_of` gives None: by the mark that fits most of them."""
-    strays = ([label for label in labels if _read_with(mark, [label]) is None] for mark in decimal or ".,")
-    return min(strays, key=len)[0]
+def sifted(labels: Sequence[Label], decimal: str | None) -> tuple[Array, list[Label]]:
+    """The numbers among the labels, and the labels that are none, by the mark that fits the most."""
+    found = []
+    for mark in decimal or ".,":
+        numbers = [_number(mark, str(label)) for label in labels]
+        strays = [label for label, number in zip(labels, numbers, strict=True) if number is None]
+        found.append((np.array([each for each in numbers if each is not None and not math.isnan(each)]), strays))
+    return min(found, key=lambda reading: len(reading[1]))
 
 
 def _read_with(mark: str, labels: Sequence[Label]) -> Array | None:
-    numbers, written, fillers = [], re.compile(_WRITTEN[mark], re.ASCII), re.compile(rf"[^-+\deE{mark}]")
-    for text in map(str, labels):
-        if written.fullmatch(text) or written.fullmatch(text := _bare(text)):
-            numbers.append(float(fillers.sub("", text).replace(",", ".")))
-        elif text.casefold() in MISSING:
-            numbers.append(math.nan)
-        else:
-            return None
-    return np.array(numbers, float)
+    numbers = list(takewhile(lambda number: number is not None, (_number(mark, str(label)) for label in labels)))
+    return np.array(numbers, float) if len(numbers) == len(labels) else None
+
+
+def _number(mark: str, text: str) -> float | None:
+    if _WRITTEN[mark].fullmatch(text) or _WRITTEN[mark].fullmatch(text := _bare(text)):
+        return float(_FILLERS[mark].sub("", text).replace(",", "."))
+    return math.nan if text.casefold() in MISSING else None
 
 
 def _bare(text: str) -> str:

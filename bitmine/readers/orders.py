@@ -62,7 +62,7 @@ def _drop_incomplete(roles: Roles, reading: Reading) -> None:
     if no_key.any() or no_item.any():
         reasons = {EMPTY: no_key & no_item, "without a basket": no_key > no_item, "without an item": no_item > no_key}
         reading.left_out.update({reason: int(rows.sum()) for reason, rows in reasons.items()})
-        roles.narrow(~(no_key | no_item), retype=False)
+        roles.narrow(~(no_key | no_item))
 
 
 def _drop_headers(table: Table, roles: Roles, reading: Reading) -> None:
@@ -106,14 +106,14 @@ def _names_of(items: Column, names: Column) -> dict[Label, str]:
 
 def _values_of(cells: Cells, name: object, table: Table, reading: Reading) -> Array:
     """A blank counts as 0."""
-    from bitmine.readers.numbers import first_stray, numbers_of
+    from bitmine.readers.numbers import numbers_of, sifted
 
     decimal, column = reading.options["decimal"], f"the `value` column {name!r}"
     if not isinstance(cells, np.ndarray):
         codes, labels = as_column(cells)
         numbers = numbers_of(labels, column, decimal, table.separator)
         if numbers is None:
-            raise DataError(f"{table.name}: {first_stray(labels, decimal)!r} in {column} is not a number: mend it")
+            raise DataError(f"{table.name}: {sifted(labels, decimal)[1][0]!r} in {column} is not a number: mend it")
         cells = np.append(numbers, 0)[codes]
     if cells.dtype.kind != "f" or np.isinf(cells).any():
         raise DataError(f"{table.name}: {column} must hold finite numbers: mend it, or name another")

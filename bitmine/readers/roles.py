@@ -57,11 +57,11 @@ class Roles:
     def pop(self, option: str) -> dict[Any, Cells]:
         return {name: self.cells.pop((role, name)) for role, name in list(self.cells) if role == option}
 
-    def narrow(self, kept: Array, retype: bool = True) -> None:
+    def narrow(self, kept: Array) -> None:
         self.size = int(np.count_nonzero(kept))
         for role in self.cells:
             cells = taken(self.cells[role], kept)
-            is_text = retype and self._table.from_text and isinstance(cells, Column)
+            is_text = self._table.from_text and isinstance(cells, Column)
             self.cells[role] = retyped(as_column(cells)) if is_text else cells
 
     def apply_keep(self) -> Array | None:

@@ -58,7 +58,8 @@ def one_path_each(items: Iterable[Label | None], paths: Iterable[Path]) -> dict[
             _, known = placed.setdefault(match_key(item), (item, path))
             if known != path and trim(known) != trim(path):
                 raise DataError(
-                    f"item {item!r} is on two paths, {spell(trim(known))!r} and {spell(trim(path))!r}: keep one"
+                    f"item {item!r} is on two paths, {spell(trim(known))!r} and {spell(trim(path))!r}: "
+                    "keep one, or check that the `item` column is the right one"
                 )
     return dict(placed.values())
 

@@ -35,7 +35,7 @@ def from_tables(tables: Sequence[Table], options: TreeOptions) -> CategoryTree:
         tables = [Joined(tables, options["item"])]
     if taxonomy.TITLE in tables[0].names:
         options = _for_taxonomy(tables[0].names, options)
-    parts = [_part(table, options) for table in tables]
+    parts = [_part(table, _like(tables[0], table, options)) for table in tables]
     if len({len(part.levels) for part in parts}) > 1:
         raise DataError("the files have different numbers of levels: name the columns in `levels`")
     source, levels, _ = parts[0]
@@ -72,6 +72,15 @@ def from_edges(
     nodes = {path[:depth] for path in set(paths.values()) for depth in range(1, len(path) + 1)} if names else set()
     named = {node: by_key[match_key(node[-1])] for node in nodes if match_key(node[-1]) in by_key}
     return CategoryTree(paths, levels, names, category_names=named)
+
+
+def _like(first: Table, table: Table, options: TreeOptions) -> TreeOptions:
+    """A table with the first one's columns in another order gives them the same roles."""
+    names, own = list(map(plain, first.names)), list(map(plain, table.names))
+    if own == names or sorted(own) != sorted(names):
+        return options
+    item, levels, _ = _positions(first, options)
+    return {**options, "item": first.names[item], "levels": [first.names[at] for at in levels]}
 
 
 def _for_taxonomy(names: Sequence[Any], options: TreeOptions) -> TreeOptions:
