@@ -21,6 +21,7 @@ from .mining import diverse as diverse
 from .mining import fpstar_tree as fpstar_tree
 from .mining import frequent as frequent
 from .mining import maximal as maximal
+from .mining import spectrum as spectrum
 from .mining import stream as stream
 from .page import report as report
 from .readers.trees import read_tree as read_tree
@@ -29,6 +30,7 @@ from .results.itemsets import Itemsets as Itemsets
 from .results.rules import Recommendation as Recommendation
 from .results.rules import Rule as Rule
 from .results.rules import Rules as Rules
+from .results.spectrum import Spectrum as Spectrum
 from .store.store import Store as Store
 from .store.store import read as read
 from .store.update import build as build

@@ -16,8 +16,6 @@ from bitmine.arrays import Array, offsets_of, spans
 class Batch:
     """Itemsets in the narrowest types that hold them, for there can be billions."""
 
-    COLUMNS = ("members", "lengths", "counts")
-
     members: Array  # each set's items as ascending positions in the store, one set after another
     lengths: Array
     counts: Array

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 from bitmine.batch import NO_SETS, Batch
 from bitmine.errors import OptionError, whole_number
 from bitmine.options import takes
-from bitmine.options.mining import Discovering, Diverse, Indexing, Mining, Searching
+from bitmine.options.mining import Counting, Discovering, Diverse, Indexing, Mining, Searching
 from bitmine.query.query import Query
 from bitmine.query.resolve import Placement, fraction, make_query
 from bitmine.ranking.diverse import ByDiversity
@@ -17,10 +17,13 @@ from bitmine.ranking.diverserank import exact_scores
 from bitmine.ranking.figures import figures_of
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
+from bitmine.results.spectrum import Spectrum
+from bitmine.scheduler.foresight import Foresight
 from bitmine.scheduler.rounds import best_sets
 from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
-from bitmine.scheduler.sinks.every import Every, foreseen_bytes, too_many
+from bitmine.scheduler.sinks.every import Every
+from bitmine.scheduler.sinks.lengths import Lengths
 from bitmine.store.store import as_store
 from bitmine.strategies.base import Stats, Strategy
 from bitmine.terminal import log, plural
@@ -56,6 +59,17 @@ def frequent(data: Any, **options: Unpack[Mining]) -> Itemsets:
 def stream(data: Any, *, target: str = "maximal", **options: Unpack[Mining]) -> Stream:
     """The `target` itemsets (maximal, closed or frequent) as batches, in bounded memory."""
     return Stream(Run(plan(data, target, options), options))
+
+
+@takes(Counting)
+def spectrum(data: Any, *, target: str = "frequent", **options: Unpack[Counting]) -> Spectrum:
+    """How many `target` itemsets (frequent, closed or maximal) there are of each length, without listing them."""
+    searching = cast(Searching, options)
+    strategy = strategy_for(target, searching)
+    query = replace(make_query(as_store(data, options["progress"]), target, options), counting=True)
+    lengths = Lengths(query)
+    run = Run(strategy(query, None), searching, lengths).to_the_end()
+    return Spectrum(lengths.result(), run.complete, run.stats)
 
 
 @takes(Diverse)
@@ -110,9 +124,10 @@ class Stream(Iterator[Itemsets]):
 
     def within_reason(self) -> Iterator[Itemsets]:
         """The batches, unless there is no limit and the first ones show that no disk could hold them all."""
+        foresight = Foresight(self._run.strategy, self._run.options)
         for batch in self:
-            if not _is_limited(self._run.options) and foreseen_bytes(self._query, batch.sets) > MOST_BYTES:
-                raise too_many(self._query, "would fill terabytes")
+            if foresight.least_bytes(batch.sets) > MOST_BYTES:
+                raise foresight.too_many("would fill terabytes")
             yield batch
 
     def nothing(self) -> Itemsets:
@@ -152,15 +167,11 @@ def significance(alpha: object) -> float:
 
 def _collected(data: Any, target: str, options: Mining) -> Itemsets:
     strategy = plan(data, target, options)
-    sink = Every(strategy.query, _is_limited(options))
+    sink = Every(Foresight(strategy, options))
     run = Run(strategy, options, sink).to_the_end()
     return _itemsets(
         strategy.query, sink.held.batch(), options, run.complete, run.stats, lambda: _why_empty(strategy.query)
     )
-
-
-def _is_limited(options: Searching) -> bool:
-    return bool(options.get("max_results") or options.get("timeout"))
 
 
 def _itemsets(

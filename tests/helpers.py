@@ -9,6 +9,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import strategies as st
 
@@ -45,6 +46,13 @@ def public_store(name):
 def by_length(*arguments, **options):
     """`diverse` as the paper ranks."""
     return bitmine.diverse(*arguments, ties="length", **options)
+
+
+def with_customers(baskets, owners):
+    lines = [
+        (at, item, owner) for at, (basket, owner) in enumerate(zip(baskets, owners, strict=True)) for item in basket
+    ]
+    return bitmine.read(pd.DataFrame(lines, columns=list("bic"), dtype=object), basket="b", item="i", customer="c")
 
 
 def letters(text):

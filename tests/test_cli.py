@@ -34,7 +34,7 @@ def test_formats(cli, tmp_path):
     assert cli(*top, "--format", "fimi").out == "a c e g (4)\n"
     assert cli(*top, "--format", "table").out.splitlines() == [
         "count  support   score  expected  lift  surprise  significant  items",
-        "    4  40.000%  0.7778       4.5  0.89       0.0           no  a, c, e, g",
+        "    4  40.000%  0.7778      4.50  0.89       0.0           no  a, c, e, g",
         "1 itemset",
     ]
     assert cli(*top, "-o", tmp_path / "a.jsonl").out == ""

@@ -25,6 +25,7 @@ from tests.helpers import (
     random_tree,
     small_trees,
     tiny_tasks,
+    with_customers,
 )
 
 EXAMPLE = letters(",".join(["ab"] * 6 + ["cd"] * 6 + ["a"] * 4 + ["abcde"] * 2 + ["acdef"] * 2))
@@ -45,13 +46,6 @@ constraints = st.fixed_dictionaries(
         "alpha": st.sampled_from([0.001, 1]),
     },
 )
-
-
-def with_customers(baskets, owners):
-    lines = [
-        (at, item, owner) for at, (basket, owner) in enumerate(zip(baskets, owners, strict=True)) for item in basket
-    ]
-    return bitmine.read(pd.DataFrame(lines, columns=list("bic"), dtype=object), basket="b", item="i", customer="c")
 
 
 def some_owners(seed, baskets):

@@ -13,14 +13,16 @@ from functools import partial
 import bitmine
 from bitmine import files
 from bitmine.batch import NO_SETS
+from bitmine.cli.flags import OUTPUT
 from bitmine.cli.inputs import Options, check_outputs, data_files, load, read_options, take
 from bitmine.cli.parser import as_flags
 from bitmine.cli.printer import Printer, default_format, destination
 from bitmine.errors import OptionError, one_of
 from bitmine.options import declared
-from bitmine.options.mining import Diverse, Mining
+from bitmine.options.mining import Counting, Diverse, Mining
 from bitmine.options.rules import RuleOptions
 from bitmine.terminal import log, plural
+from bitmine.writers.output import format_of
 
 
 def run(command: str, options: Options) -> bool:
@@ -50,7 +52,23 @@ def _info(options: Options) -> bool:
     return True
 
 
+def _count(target: str, options: Options) -> bool:
+    output, format = options.pop("output", None), options.pop("format", None)
+    format = format or (format_of(output) if output else default_format())
+    one_of("format", format, ("table", "csv", "jsonl"))
+    for name in options.keys() & {*declared(Mining), *OUTPUT} - declared(Counting).keys():
+        raise OptionError(f"`{name}` doesn't apply to `count_only`: leave it out")
+    store, _ = load(options, scored=False)
+    options.pop("unplaced", None)
+    with destination(output, store.sources) as file:
+        counted = bitmine.spectrum(store, target=target, **options)
+        file.write(f"{counted.text(format)}\n".encode())
+    return _ended(counted.complete)
+
+
 def _itemsets(target: str, options: Options) -> bool:
+    if options.pop("count_only", False):
+        return _count(target, options)
     printer = Printer(options)
     store, tree = load(options, scored=False, explained=printer.explained)
     options.pop("unplaced", None)

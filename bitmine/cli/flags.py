@@ -33,6 +33,7 @@ OUTPUT: Flags = {
     "rows": Option("how many rows a table shows (default: 20, or k)", "N"),
     "explain": Option("add paths, shares, lift, customers and baskets (table or jsonl)", SWITCH),
 }
+LISTING: Flags = {**OUTPUT, "count_only": Option("give only the number of sets of each length", SWITCH)}
 SPLIT: Flags = {"target": Option("the itemsets to split: frequent, closed, maximal or diverse", "KIND", "frequent")}
 PAGE: Flags = {"output": Option("the page to write", "FILE"), "title": Option("of the page", "TEXT")}
 RECORD: Flags = {

@@ -32,9 +32,9 @@ COMMANDS = {
     "info": Command("describe the data, and help to choose a threshold", _INPUT),
     "diverse": Command("the top k most diverse maximal itemsets", _miner(declared(Diverse))),
     "top": Command("the k most surprising itemsets, with no threshold", _miner(declared(Top, **TOP_LENGTHS))),
-    "maximal": Command("all maximal frequent itemsets", _miner(declared(Mining))),
-    "closed": Command("all closed frequent itemsets", _miner(declared(Mining))),
-    "frequent": Command("all frequent itemsets", _miner(declared(Mining))),
+    "maximal": Command("all maximal frequent itemsets", _miner(declared(Mining), flags.LISTING)),
+    "closed": Command("all closed frequent itemsets", _miner(declared(Mining), flags.LISTING)),
+    "frequent": Command("all frequent itemsets", _miner(declared(Mining), flags.LISTING)),
     "rules": Command(
         "association rules",
         _miner(declared(Mining), rules=flags.SPLIT | declared(RuleOptions))

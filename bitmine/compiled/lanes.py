@@ -100,3 +100,8 @@ def select(condition: bool, if_true: Any, if_false: Any) -> int:
 def call(hook: Array) -> int:
     """What the hook's kernel returns for its arguments."""
     raise TypeError("only a kernel calls a hook")
+
+
+def common_bits(lanes: Lanes) -> int:
+    """Those that all the words have."""
+    return int(np.bitwise_and.reduce(lanes.view(np.int64)))

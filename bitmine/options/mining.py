@@ -34,10 +34,17 @@ class Ordering(TypedDict, total=False):
     order: Annotated[Any, Option("the first items of the order that defines tails", "ITEM...")]
 
 
-class Searching(Running, Switches, Ordering, total=False):
-    strategy: Annotated[str, Option("packed, genmax or fpstar", "NAME", "packed")]
+class LongRunning(Running, total=False):
     executor: Annotated[Any, Option("run on this Dask client, or on the scheduler at this address", "ADDRESS")]
     checkpoint: Annotated[str | os.PathLike[str] | None, Option("keep the run here, and go on from it", "FOLDER")]
+
+
+class Searching(LongRunning, Switches, Ordering, total=False):
+    strategy: Annotated[str, Option("packed, genmax or fpstar", "NAME", "packed")]
+
+
+class Counting(Selection, LongRunning, total=False):
+    pass
 
 
 class Mining(Selection, Searching, total=False):

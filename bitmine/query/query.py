@@ -32,6 +32,7 @@ class Query:
     max_len: int = NO_LIMIT
     min_customers: int = 0
     ordered_outright: bool = False  # the caller gave the order of `items`
+    counting: bool = False  # only the number of sets is wanted
 
     @cached_property
     def tidsets(self) -> list[FrozenBitMap]:

@@ -53,7 +53,7 @@ def make_query(
     items, counts = _frequent_items(store, usable, required, min_count)
     by_rank = _rank(store, items, counts, None if order is None else naming.every(order))[::-1]
     columns = items[by_rank].astype(np.int32), counts[by_rank]
-    limits = *_length_limits(options), _min_customers(store, options.get("min_customers"))
+    limits = *_length_limits(options), _min_customers(store, options.get("min_customers"), min_count)
     return Query(store, target, min_count, *columns, tuple(required), *limits, order is not None)
 
 
@@ -116,9 +116,12 @@ def _length_limits(options: Selection) -> tuple[int, int]:
     return min(shortest, NO_LIMIT), min(longest, NO_LIMIT)
 
 
-def _min_customers(store: Store, min_customers: int | None) -> int:
+def _min_customers(store: Store, min_customers: int | None, min_count: int) -> int:
+    """Or 0 if any frequent set has so many, for counting them slows the search."""
     if min_customers is None:
         return 0
     if store.details.customers is None:
         raise OptionError("`min_customers` needs each basket's customer: read the data with a `customer` column")
-    return min(whole_number("min_customers", min_customers), NO_LIMIT)
+    least = min(whole_number("min_customers", min_customers), NO_LIMIT)
+    baskets = np.bincount(store.details.customers.codes + 1, minlength=1)  # the blanks come first
+    return least if baskets[0] + np.sort(baskets[1:])[::-1][: least - 1].sum() >= min_count else 0

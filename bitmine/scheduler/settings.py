@@ -36,7 +36,7 @@ def strategy_for(target: str, options: Searching) -> Callable[[Query, Ranking | 
     }
     for feature in filter(beyond_it.get, beyond_it):
         raise OptionError(f"the {name} strategy can't serve {feature}: use the default, packed")
-    return partial(kind, **switches)
+    return partial(kind.of, **switches)
 
 
 def _check_limits(options: Searching) -> None:

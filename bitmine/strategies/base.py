@@ -44,6 +44,11 @@ class Strategy(ABC):
     def __init__(self, query: Query, ranking: Ranking | None) -> None:
         self.query, self.ranking = query, ranking
 
+    @classmethod
+    def of(cls, query: Query, ranking: Ranking | None, **switches: bool) -> Strategy:
+        """This strategy, or one that it leaves such a query to."""
+        return cls(query, ranking, **switches)
+
     def prepare(self) -> Iterator[None]:
         """Long work before the first task, in short turns, so that a limit can stop it."""
         yield from ()

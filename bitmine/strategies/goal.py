@@ -37,6 +37,7 @@ class Limits(Record):
     min_len: int
     max_len: int
     min_customers: int
+    counting: int
     ranked: int
     bounds_nodes: int
     kept: int  # keys in the heap
@@ -53,7 +54,14 @@ class Goal(NamedTuple):
 
     @staticmethod
     def of(query: Query, ranking: Ranking | None) -> Goal:
-        limits = TARGETS.index(query.target), query.min_count, query.min_len, query.max_len, query.min_customers
+        limits = (
+            TARGETS.index(query.target),
+            query.min_count,
+            query.min_len,
+            query.max_len,
+            query.min_customers,
+            query.counting,
+        )
         ranked = ranking is not None, ranking is not None and ranking.bounds_nodes
         items, counts = np.empty((2, len(query.items) + 4 * HALF_LANES), np.int32)
         probe = Probe(Question.zeros(), items, counts, Key.zeros(), Key.zeros())

@@ -168,18 +168,18 @@ def splat(_: object, word: Type) -> Definition:
     return _lanes(types.int64), lambda _, builder, __, args: _broadcast(builder, args[0], LANES)
 
 
-@_instruction
-def total(_: object, vector: Type) -> Definition:
-    return types.int64(_lanes), lambda _, builder, __, args: _call(
-        builder, "llvm.vector.reduce.add.v8i64", _WORD, args[0]
-    )
+def _reduction(name: str) -> Any:
+    def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
+        return _call(builder, f"llvm.vector.reduce.{name}.v8i64", _WORD, args[0])
+
+    return intrinsic(lambda _, vector: (types.int64(_lanes), emit))
 
 
-@_instruction
-def largest(_: object, vector: Type) -> Definition:
-    return types.int64(_lanes), lambda _, builder, __, args: _call(
-        builder, "llvm.vector.reduce.smax.v8i64", _WORD, args[0]
-    )
+INSTRUCTIONS |= {
+    lanes.total: _reduction("add"),
+    lanes.largest: _reduction("smax"),
+    lanes.common_bits: _reduction("and"),
+}
 
 
 @_instruction

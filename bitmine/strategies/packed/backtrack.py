@@ -7,8 +7,9 @@ from bitmine.compiled import kernel, step
 from bitmine.compiled.lanes import LANES
 from bitmine.query.rows import STRIDE
 from bitmine.strategies.goal import FREQUENT, MAXIMAL, Goal, Limits, promising
+from bitmine.strategies.output import has_room_for
 from bitmine.strategies.packed import clean, dense, exhaust, repack, sparse
-from bitmine.strategies.packed.emit import emit, has_room_for
+from bitmine.strategies.packed.emit import emit
 from bitmine.strategies.packed.forms import BITS, GATHERED, MERGED, Table
 from bitmine.strategies.packed.merge import room_for
 from bitmine.strategies.packed.space import MAX_SPARES, Arena, Node, Space, Stack, count_of, entry, holders_of, item_of
@@ -111,7 +112,7 @@ def _has_room(space: Space, limits: Limits, node: Node, table: Table, shrink: bo
         cells += min(table.size, rows * table.longest) + 3 * rows + 2 + STRIDE
     entries = node.end + 2 * columns + 2 * LANES
     if (
-        has_room_for(space.out, 1 << MAX_SPARES * (limits.target == FREQUENT), len(stack.nodes))
+        has_room_for(space.out, 1 << MAX_SPARES * (limits.target == FREQUENT and not limits.counting), len(stack.nodes))
         and words <= len(arena.words)
         and scratch <= len(arena.scratch)
         and cells <= len(arena.cells)

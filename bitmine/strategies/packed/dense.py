@@ -74,8 +74,9 @@ def combine(stack: Stack, arena: Arena, limits: Limits, table: Table, node: Node
     child.missing = missing = full * (end - child.cursor) - total(kept)
     account(stack, matrix, node.end - node.cursor)
     # Diffsets overlap, so the candidates may be frequent together even if the sizes add up to more than the slack.
-    if limits.target == MAXIMAL and end > child.cursor and missing <= 2 * (full - min_count):
-        _try_whole(stack, arena, matrix, table, child, min_count)
+    whole = limits.target == MAXIMAL or (limits.target == FREQUENT and limits.counting and not limits.min_customers)
+    if whole and end > child.cursor and missing <= 2 * (full - min_count):
+        _try_whole(stack, arena, matrix, table, child, limits)
 
 
 @step
@@ -95,19 +96,24 @@ def _absorb(stack: Stack, arena: Arena, limits: Limits, table: Table, child: Nod
 
 
 @step
-def _try_whole(stack: Stack, arena: Arena, matrix: Matrix, table: Table, child: Node, min_count: int) -> None:
-    """Take all the candidates at once if they are frequent together: no other set here is maximal."""
+def _try_whole(stack: Stack, arena: Arena, matrix: Matrix, table: Table, child: Node, limits: Limits) -> None:
+    """Take all the candidates at once if they are frequent together. Then no other set here is maximal, and all
+    are frequent.
+    """
+    optional = limits.target == FREQUENT
+    into, length, _ = absorber(stack, optional, child)
     entries, items, rows, mask = stack.entries, table.items, child.mask, child.words_top
-    at, last, place = child.cursor, child.end - 1, child.length - child.cursor
+    at, last, place = child.cursor, child.end - 1, length - child.cursor
     while at <= last:
         pair = entries[at], entries[min(at + 1, last)]
         intersect(matrix, rows, pair, mask)
         for side in range(2):
-            stack.chosen[place + at + side] = item_of(arena, items, pair[side])
+            into[place + at + side] = item_of(arena, items, pair[side])
         at, rows = at + 2, mask
     count = weight_of(matrix, mask)
-    if count >= min_count:
-        child.mask, child.count, child.length, child.end = mask, count, place + last + 1, child.cursor
+    if count >= limits.min_count:
+        child.mask, child.count, child.end = mask, count, child.cursor
+        set_absorbed(optional, child, place + last + 1)
 
 
 @step

@@ -6,18 +6,11 @@ from bitmine.arrays import Array
 from bitmine.compiled import step
 from bitmine.compiled.lanes import HALF_LANES, Lanes, halves_below, load, popcount, splat, store, store_some
 from bitmine.strategies.goal import Goal, Limits, ranks
-from bitmine.strategies.packed.space import Lattice, Node, Output, Stack
+from bitmine.strategies.output import Output, count_families, end_set
+from bitmine.strategies.packed.space import Lattice, Node, Stack
 
 SET_COST = 10  # in cycles, besides one for each item
 ALWAYS = 1 << 30  # the bit of an item that every subset holds
-
-
-@step
-def has_room_for(out: Output, sets: int, length: int) -> bool:
-    """It records what it needs."""
-    fill = out.fill[0]
-    fill.needs_members = sets * length + HALF_LANES
-    return fill.members + fill.needs_members <= len(out.members)
 
 
 @step
@@ -29,7 +22,9 @@ def emit(stack: Stack, lattice: Lattice, out: Output, goal: Goal, node: Node) ->
         stack.run[0].scored += 1
         if not ranks(goal, node.length, node.count):
             return
-    if node.spares:
+    if limits.counting:
+        count_families(out, node.length, node.spares, 1)
+    elif node.spares:
         lattice.subsets[0], lattice.counts[0] = 0, node.count  # the lattice of no candidates
         emit_subsets(stack, lattice, out, limits, node, 0, 1)
     else:
@@ -42,9 +37,7 @@ def _write_sorted(stack: Stack, out: Output, length: int, count: int) -> None:
     start, first, second = fill.members, load(chosen, 0), load(chosen, HALF_LANES)
     for at in range(length):
         members[start + _place(chosen[at], first, second, chosen, length)] = chosen[at]
-    out.lengths[fill.sets], out.counts[fill.sets] = length, count
-    fill.sets += 1
-    fill.members += length
+    end_set(out, length, count)
     stack.run[0].work += SET_COST + length
 
 
@@ -53,12 +46,12 @@ def emit_subsets(
     stack: Stack, lattice: Lattice, out: Output, limits: Limits, node: Node, candidates: int, found: int
 ) -> None:
     """The node's set with each of the lattice's subsets of the items that follow it, and with any of its spares."""
-    fill, size = out.fill[0], _line_up(stack, out, node, candidates)
+    fill, size = out.fill[0], _line_up(stack, lattice, node, candidates)
     sets, end, shortest, longest = fill.sets, fill.members, limits.min_len, limits.max_len
     spares, last, most = 0, 1 << node.spares, longest - node.length
     while spares < last:
         for at in range(found):
-            length = _write_subset(out, lattice.subsets[at] | spares << candidates, size, end)
+            length = _write_subset(lattice, out, lattice.subsets[at] | spares << candidates, size, end)
             out.lengths[sets], out.counts[sets] = length, lattice.counts[lattice.subsets[at]]
             fits = (length >= shortest) & (length <= longest)
             sets, end = sets + fits, end + length * fits
@@ -70,25 +63,37 @@ def emit_subsets(
 
 
 @step
-def _write_subset(out: Output, subset: int, size: int, start: int) -> int:
+def count_subsets_by_length(lattice: Lattice, out: Output, node: Node, candidates: int, found: int) -> None:
+    """In place of `emit_subsets`, for a search that only counts."""
+    times = lattice.lineup
+    for added in range(candidates + 1):
+        times[added] = 0
+    for at in range(found):
+        times[popcount(lattice.subsets[at])] += 1
+    for added in range(1, candidates + 1):
+        count_families(out, node.length + added, node.spares, times[added])
+
+
+@step
+def _write_subset(lattice: Lattice, out: Output, subset: int, size: int, start: int) -> int:
     """Of the items lined up. Returns its length."""
     wanted, end = splat((subset | ALWAYS) << 32 | subset | ALWAYS), start
     for at in range(0, size, HALF_LANES):
-        end += store_some(out.members, end, load(out.lineup, at), load(out.lineup_bits, at) & wanted)
+        end += store_some(out.members, end, load(lattice.lineup, at), load(lattice.lineup_bits, at) & wanted)
     return end - start
 
 
 @step
-def _line_up(stack: Stack, out: Output, node: Node, candidates: int) -> int:
+def _line_up(stack: Stack, lattice: Lattice, node: Node, candidates: int) -> int:
     """Sort the items that the node's sets can hold, each with its bit in a subset, and return how many."""
     chosen, length = stack.chosen, node.length
     for at in range(node.spares):
         chosen[length + candidates + at] = stack.spares[at]
     size, first, second = length + candidates + node.spares, load(chosen, 0), load(chosen, HALF_LANES)
-    store(out.lineup_bits, size, splat(0))
+    store(lattice.lineup_bits, size, splat(0))
     for at in range(size):
         place = _place(chosen[at], first, second, chosen, size)
-        out.lineup[place], out.lineup_bits[place] = chosen[at], ALWAYS if at < length else 1 << at - length
+        lattice.lineup[place], lattice.lineup_bits[place] = chosen[at], ALWAYS if at < length else 1 << at - length
     return size
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from bitmine.compiled import step
 from bitmine.compiled.lanes import LANES, popcount
 from bitmine.strategies.goal import CLOSED, FREQUENT, MAXIMAL, Limits
-from bitmine.strategies.packed.emit import emit_subsets, has_room_for
+from bitmine.strategies.output import Output, has_room_for
+from bitmine.strategies.packed.emit import count_subsets_by_length, emit_subsets
 from bitmine.strategies.packed.forms import Table
 from bitmine.strategies.packed.lattice import count_subsets
 from bitmine.strategies.packed.matrix import matrix_of
@@ -15,7 +16,6 @@ from bitmine.strategies.packed.space import (
     Arena,
     Lattice,
     Node,
-    Output,
     Stack,
     item_of,
 )
@@ -31,7 +31,7 @@ CACHED_SUBSETS = 4096  # their counts stay in the first cache
 def is_due(limits: Limits, node: Node, table: Table) -> bool:
     """Whether the lattice is likely to cost less than the node's remaining branches, as measured."""
     candidates = node.end - node.cursor
-    if not FEWEST_COLUMNS <= candidates <= LATTICE_COLUMNS - node.spares or table.width < LANES:
+    if not FEWEST_COLUMNS <= candidates <= LATTICE_COLUMNS - node.spares * (1 - limits.counting) or table.width < LANES:
         return False
     if limits.ranked or limits.min_customers or node.length + candidates > limits.max_len:
         return False
@@ -60,7 +60,7 @@ def exhaust(
     matrix = matrix_of(arena.words, table)
     count_subsets(lattice, matrix, node.mask, stack.entries[node.cursor : node.end], node.words_top)
     found = list_subsets(lattice, candidates, limits.min_count, limits.target)
-    if not has_room_for(out, found << node.spares, node.length + node.spares + candidates):
+    if not has_room_for(out, 1 if limits.counting else found << node.spares, node.length + node.spares + candidates):
         return False
     run.nodes += found
     run.work += LATTICE_COST + (1 << candidates - 1) + WORD_COST * table.width
@@ -69,7 +69,9 @@ def exhaust(
     if limits.target != FREQUENT:
         run.checks += found
         found = keep_unspoilt(stack, arena, lattice, limits, node, table, found) if node.first < node.cursor else found
-    if found:
+    if limits.counting:
+        count_subsets_by_length(lattice, out, node, candidates, found)
+    elif found:
         for at in range(candidates):
             stack.chosen[node.length + at] = item_of(arena, table.items, stack.entries[node.cursor + at])
         emit_subsets(stack, lattice, out, limits, node, candidates, found)

@@ -18,7 +18,7 @@ from bitmine.strategies.packed.tiles import TILE, transpose
 SPAN = 16  # the low bits of a listed row, which hold its subset
 
 
-def new_lattice() -> Lattice:
+def new_lattice(columns: int) -> Lattice:
     size = 1 << LATTICE_COLUMNS
     return Lattice(
         counts=aligned(size + 2 * HALF_LANES, np.int32),
@@ -27,6 +27,8 @@ def new_lattice() -> Lattice:
         subsets=np.empty(size, np.int32),
         tile=aligned(SPAN * LANES, np.int64),
         rows=np.empty(TILE + HALF_LANES, np.int32),
+        lineup=np.empty(columns + 2 * HALF_LANES, np.int32),
+        lineup_bits=np.empty(columns + 2 * HALF_LANES, np.int32),
     )
 
 

@@ -8,6 +8,7 @@ from bitmine.arrays import Array
 from bitmine.compiled import Record, step
 from bitmine.compiled.lanes import Lanes, load, splat
 from bitmine.query.rows import Tallies
+from bitmine.strategies.output import Output
 from bitmine.strategies.packed.forms import SHARED, Table
 
 
@@ -46,13 +47,6 @@ class State(Record):
     scored: int
 
 
-class Fill(Record):
-    sets: int
-    members: int
-    needs_members: int
-    quota: int  # of members: at this many the task must end
-
-
 # An entry is a column, its count with the chosen items, and whether the pivot holds it. It is one
 # number, so the smallest entry is the rarest candidate outside the pivot: the next to branch on.
 IN_PIVOT = 1 << 62
@@ -71,6 +65,8 @@ class Lattice(NamedTuple):
     subsets: Array  # those to report
     tile: Array
     rows: Array  # the tile's, each as its subset and its plane
+    lineup: Array  # the items of the sets being written, in order
+    lineup_bits: Array  # and the bit that each has in a subset
 
 
 class Stack(NamedTuple):
@@ -102,17 +98,6 @@ class Sieve(NamedTuple):
     tallies: Tallies
     renumbered: Array  # -1 between steps
     marks: Array  # a word of the column's rows
-
-
-class Output(NamedTuple):
-    """The sets found, until Python takes them."""
-
-    fill: Array
-    members: Array
-    lengths: Array
-    counts: Array
-    lineup: Array  # the items of the sets being written, in order
-    lineup_bits: Array  # and the bit that each has in a subset
 
 
 class Space(NamedTuple):

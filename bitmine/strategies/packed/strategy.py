@@ -16,6 +16,7 @@ from bitmine.strategies.goal import Bar
 from bitmine.strategies.packed.breadth import large_groups_last
 from bitmine.strategies.packed.root import Root, root_of, root_width
 from bitmine.strategies.packed.worker import Worker
+from bitmine.strategies.short.choice import is_short
 from bitmine.strategies.tasks import Task, root_task
 
 
@@ -28,6 +29,14 @@ class Packed(Strategy):
         super().__init__(query if self._groups is None else large_groups_last(query, self._groups), ranking)
         self._tail_bounds = np.empty(0)  # the node bound needs none: it works one step down, from counts made anyway
         self._idle: list[Worker] = []
+
+    @classmethod
+    def of(cls, query: Query, ranking: Ranking | None, **switches: bool) -> Strategy:
+        if not is_short(query) or (ranking and not ranking.bounds_nodes):  # a bound that was asked for needs tails
+            return cls(query, ranking)
+        from bitmine.strategies.short.strategy import ShortSide
+
+        return ShortSide(query, ranking)
 
     def __getstate__(self) -> dict[str, object]:
         return {**{name: value for name, value in vars(self).items() if name != "root"}, "_idle": []}

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from bitmine.arrays import Array, aligned, grown
-from bitmine.batch import NO_SETS, Batch, Pile
+from bitmine.batch import NO_SETS, Pile
 from bitmine.compiled.lanes import LANES
 from bitmine.query.query import Query
 from bitmine.query.rows import STRIDE, Tallies
@@ -16,6 +16,7 @@ from bitmine.ranking.base import Ranking
 from bitmine.store.tidsets import tids_of
 from bitmine.strategies.base import Outcome, Stats
 from bitmine.strategies.goal import Bar, Goal
+from bitmine.strategies.output import Output
 from bitmine.strategies.packed import backtrack
 from bitmine.strategies.packed.forms import BITS, GATHERED, Table
 from bitmine.strategies.packed.lattice import new_lattice
@@ -25,9 +26,7 @@ from bitmine.strategies.packed.space import (
     IN_PIVOT,
     MAX_SPARES,
     Arena,
-    Fill,
     Node,
-    Output,
     Sieve,
     Space,
     Stack,
@@ -36,16 +35,14 @@ from bitmine.strategies.packed.space import (
 from bitmine.strategies.tasks import NO_ITEMS, Task
 
 QUANTUM = 64_000_000  # work between looks at Ctrl-C
-# However deep a task is, it gives all the rest away after so many budgets, or so many items in its sets.
-MOST_BUDGETS = 16
-MOST_MEMBERS = 1 << 24
+MOST_BUDGETS = 16  # after which a task gives all the rest away, however deep it is
 
 
 class Worker:
     def __init__(self, query: Query, ranking: Ranking | None, root: Root, tail_bounds: Array) -> None:
         self.query, self.root, self.goal = query, root, Goal.of(query, ranking)
-        self.space = _new_space(query, root, tail_bounds, self.goal.probe.items, 0 if ranking else MAX_SPARES)
-        self.state, self.fill = self.space.stack.run[0], self.space.out.fill[0]
+        self.space = _new_space(query, root, tail_bounds, self.goal.probe.items, _most_spares(query, ranking))
+        self.state = self.space.stack.run[0]
         self._bar: Bar | None = None
 
     def run(self, task: Task, bar: Bar | None, stopped: Callable[[], bool]) -> Outcome:
@@ -59,28 +56,30 @@ class Worker:
             if stopped():
                 return Outcome(NO_SETS, [task], Stats())
             if status == backtrack.FULL:
-                found.add(self._drain())
+                found.add(self.space.out.drained(self.query))
                 self._grow()
             elif (spent := self._is_spent(budget)) or state["work"] >= split_at:
                 given = self._give_away(task, share, budget, spent)
                 share -= sum(piece.share for piece in given)
                 rest[:0], split_at = given, int(state["work"]) + budget // 2
+                if spent and state["next_branch"]:
+                    break
         counters = {name: int(state[name]) for name in ("nodes", "intersections", "checks", "scored")}
-        found.add(self._drain())
+        found.add(self.space.out.drained(self.query))
         return Outcome(found.batch(), rest, Stats(**counters, tasks=1))
 
     def _advance(self, split_at: int) -> int:
         return backtrack.advance(self.space, self.goal, min(split_at, int(self.state["work"]) + QUANTUM))
 
     def _is_spent(self, budget: int) -> bool:
-        return self.fill["members"] >= self.fill["quota"] or self.state["work"] >= MOST_BUDGETS * budget
+        return self.space.out.is_spent() or self.state["work"] >= MOST_BUDGETS * budget
 
     def _load(self, task: Task) -> None:
         query, stack, state = self.query, self.space.stack, self.state
         columns = task.columns if len(task.columns) else np.arange(len(query.items))
         tick, node = state["tick"], stack.nodes[0]
         stack.run.view(np.int64)[:] = stack.nodes[:1].view(np.int64)[:] = 0
-        self.space.out.fill[0] = 0, 0, 0, MOST_MEMBERS
+        self.space.out.begin()
         state["tick"], state["last_branch"] = tick, len(task.branches)
         self.space.branches[: len(task.branches)] = task.branches
         stack.chosen[: len(task.chosen)], stack.spares[: len(task.spares)] = task.chosen, task.spares
@@ -102,21 +101,9 @@ class Worker:
         self.space = self.space._replace(arena=arena._replace(cells=grown(arena.cells, cells, top)))
         backtrack.load_rows(self.space, self.goal.limits, tids)
 
-    def _drain(self) -> Batch:
-        """Take the sets found so far out of the buffers."""
-        out, fill, store = self.space.out, self.fill, self.query.store
-        found = Batch(
-            out.members[: fill["members"]].astype(np.min_scalar_type(len(store.items))),
-            out.lengths[: fill["sets"]].astype(np.min_scalar_type(len(self.space.stack.nodes))),
-            out.counts[: fill["sets"]].astype(np.min_scalar_type(len(store))),
-        )
-        out.fill[0] = 0, 0, fill["needs_members"], fill["quota"] - fill["members"]
-        return found
-
     def _grow(self) -> None:
-        (stack, arena, *_), out, state = self.space, self.space.out, self.state
+        stack, arena, state = self.space.stack, self.space.arena, self.state
         node = stack.nodes[state["depth"]]
-        written = {name: grown(getattr(out, name), self.fill["needs_members"], 0) for name in Batch.COLUMNS}
         self.space = self.space._replace(
             stack=stack._replace(entries=grown(stack.entries, state["needs_entries"])),
             arena=arena._replace(
@@ -124,7 +111,7 @@ class Worker:
                 cells=grown(arena.cells, state["needs_cells"], node["cells_top"]),
                 scratch=grown(arena.scratch, state["needs_scratch"], 0),
             ),
-            out=out._replace(**written),
+            out=self.space.out.grown(),
         )
 
     def _give_away(self, task: Task, share: float, budget: int, everything: bool) -> list[Task]:
@@ -142,7 +129,6 @@ class Worker:
                 share -= part
                 if not everything:
                     break
-        self.fill["quota"] += MOST_MEMBERS * everything  # so that the stack can unwind
         return given
 
     def _rest_of_root(self, task: Task) -> Task:
@@ -163,6 +149,11 @@ class Worker:
         node["cursor"] = node["end"]
         chosen, spares = stack.chosen[: node["length"]].copy(), stack.spares[: node["spares"]].copy()
         return Task(chosen, spares, columns, np.arange(excluded, last, dtype=np.int32), 0.0, 0)
+
+
+def _most_spares(query: Query, ranking: Ranking | None) -> int:
+    """A ranking must see each set by itself."""
+    return 0 if ranking else len(query.items) if query.counting else MAX_SPARES
 
 
 def _new_space(query: Query, root: Root, tail_bounds: Array, chosen: Array, spares: int) -> Space:
@@ -187,5 +178,4 @@ def _new_space(query: Query, root: Root, tail_bounds: Array, chosen: Array, spar
     arena.tables[:1], arena.cells[: len(root.cells)] = root.table, root.cells
     arena.words[: len(root.words)] = root.words
     sieve = Sieve(Tallies.of_width(columns), np.full(columns + 1, -1, np.int32), np.empty(columns + 1, np.int64))
-    out = Output(Fill.zeros(), *np.empty((3, room), np.int32), *np.empty((2, len(chosen)), np.int32))
-    return Space(stack, arena, sieve, new_lattice(), out, np.empty(columns, np.int32), tail_bounds)
+    return Space(stack, arena, sieve, new_lattice(columns), Output.of(room), np.empty(columns, np.int32), tail_bounds)
