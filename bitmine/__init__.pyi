@@ -1,4 +1,5 @@
 from . import mlxtend as mlxtend
+from .analysis.evaluate import evaluate as evaluate
 from .analysis.explain import Explanation as Explanation
 from .analysis.explain import explain as explain
 from .analysis.rules import rules as rules
@@ -15,7 +16,6 @@ from .lab.compare import Comparison as Comparison
 from .lab.compare import compare as compare
 from .lab.generate import Synthetic as Synthetic
 from .lab.generate import generate as generate
-from .mining import Stream as Stream
 from .mining import closed as closed
 from .mining import diverse as diverse
 from .mining import fpstar_tree as fpstar_tree
@@ -31,6 +31,7 @@ from .results.rules import Recommendation as Recommendation
 from .results.rules import Rule as Rule
 from .results.rules import Rules as Rules
 from .results.spectrum import Spectrum as Spectrum
+from .results.stream import Stream as Stream
 from .store.store import Store as Store
 from .store.store import read as read
 from .store.update import build as build

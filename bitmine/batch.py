@@ -35,6 +35,11 @@ class Batch:
     def offsets(self) -> Array:
         return offsets_of(self.lengths)
 
+    @property
+    def rows(self) -> Array:
+        """The set that each member belongs to."""
+        return np.arange(len(self)).repeat(self.lengths)
+
     def sets(self) -> Iterator[list[int]]:
         members = self.members.tolist()
         return (members[start:stop] for start, stop in pairwise(self.offsets.tolist()))
@@ -62,6 +67,13 @@ class Batch:
     def of(sets: Sequence[Sequence[int]], counts: Sequence[int]) -> Batch:
         members = np.fromiter(chain.from_iterable(map(sorted, sets)), np.int32)
         return Batch(members, np.fromiter(map(len, sets), np.int32), np.array(counts, np.int32))
+
+    @staticmethod
+    def of_lines(size: int, rows: Array, items: Array) -> Batch:
+        """`size` uncounted sets, of which `rows[n]` holds `items[n]`. Lines may repeat."""
+        keys = np.sort(rows.astype(np.int64) << 32 | items)
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        return Batch(keys.astype(np.int32), np.bincount(keys >> 32, minlength=size), np.zeros(size, np.int32))
 
     @staticmethod
     def join(batches: Sequence[Batch]) -> Batch:

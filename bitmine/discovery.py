@@ -9,12 +9,12 @@ import numpy as np
 
 from bitmine.arrays import Array, offsets_of, spans
 from bitmine.errors import DataError, OptionError, one_of, whole_number
-from bitmine.mining import ranked, significance
+from bitmine.mining import ranked
 from bitmine.options import among, takes
 from bitmine.options.mining import CONTRAST_LENGTHS, TOP_LENGTHS, Discovering, Running, Selection, Top
 from bitmine.query.census import Census, census_by_size, census_of, lines_of
 from bitmine.query.query import Query
-from bitmine.query.resolve import Placement, fraction, make_query
+from bitmine.query.resolve import Placement, fraction, make_query, significance
 from bitmine.ranking.bundles import BySurprise
 from bitmine.ranking.diverserank import exact_scores
 from bitmine.ranking.eligible import ByCount, Unthresholded

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from bitmine.batch import NO_SETS, Batch
-from bitmine.errors import OptionError, whole_number
+from bitmine.errors import whole_number
 from bitmine.options import takes
 from bitmine.options.mining import Counting, Discovering, Diverse, Indexing, Mining, Searching
 from bitmine.query.query import Query
-from bitmine.query.resolve import Placement, fraction, make_query
+from bitmine.query.resolve import Placement, make_query
 from bitmine.ranking.diverse import ByDiversity
 from bitmine.ranking.diverserank import exact_scores
 from bitmine.ranking.figures import figures_of
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.results.spectrum import Spectrum
+from bitmine.results.stream import Stream
 from bitmine.scheduler.foresight import Foresight
 from bitmine.scheduler.rounds import best_sets
 from bitmine.scheduler.run import Run
@@ -30,8 +31,6 @@ from bitmine.terminal import log, plural
 
 if TYPE_CHECKING:
     from bitmine.strategies.fpstar.index import FPStarTree
-
-MOST_BYTES = 10**13
 
 
 @takes(Mining)
@@ -58,7 +57,9 @@ def frequent(data: Any, **options: Unpack[Mining]) -> Itemsets:
 @takes(Mining)
 def stream(data: Any, *, target: str = "maximal", **options: Unpack[Mining]) -> Stream:
     """The `target` itemsets (maximal, closed or frequent) as batches, in bounded memory."""
-    return Stream(Run(plan(data, target, options), options))
+    strategy = plan(data, target, options)
+    empty = Itemsets(strategy.query.store, NO_SETS, _parameters(strategy.query, options))
+    return Stream(Run(strategy, options), empty, _why_empty(strategy.query))
 
 
 @takes(Counting)
@@ -98,47 +99,6 @@ def fpstar_tree(data: Any, tree: Any = None, **options: Unpack[Indexing]) -> FPS
     return FPStarTree(query, ByDiversity(query, placement.ancestors, "tail") if placement else None)
 
 
-class Stream(Iterator[Itemsets]):
-    """Batches of itemsets, in the same order on every run. The search waits while a batch is handled."""
-
-    def __init__(self, run: Run) -> None:
-        self._run, self._query, self._batches = run, run.strategy.query, run.batches()
-        self._parameters, self._empty = _parameters(self._query, run.options), True
-
-    @property
-    def complete(self) -> bool:
-        """Whether the search has ended, and not at a limit."""
-        return self._run.complete
-
-    @property
-    def stats(self) -> Stats:
-        return self._run.stats
-
-    def __next__(self) -> Itemsets:
-        batch, first, self._empty = next(self._batches, None), self._empty, False
-        if batch is None:
-            if first and self.complete:
-                log.warning(_why_empty(self._query))
-            raise StopIteration
-        return Itemsets(self._query.store, batch, self._parameters, complete=False)
-
-    def within_reason(self) -> Iterator[Itemsets]:
-        """The batches, unless there is no limit and the first ones show that no disk could hold them all."""
-        foresight = Foresight(self._run.strategy, self._run.options)
-        for batch in self:
-            if foresight.least_bytes(batch.sets) > MOST_BYTES:
-                raise foresight.too_many("would fill terabytes")
-            yield batch
-
-    def nothing(self) -> Itemsets:
-        """No itemsets, with the columns that the batches have."""
-        return Itemsets(self._query.store, NO_SETS, self._parameters)
-
-    def close(self) -> None:
-        """End the search early."""
-        self._batches.close()
-
-
 def plan(data: Any, target: str, options: Mining) -> Strategy:
     """Check a miner's options, and only then read its data."""
     strategy = strategy_for(target, options)
@@ -157,12 +117,6 @@ def ranked(strategy: Strategy, options: Diverse | Discovering, placement: Placem
     best = best_sets(strategy, cast(Searching, options), whole_number("k", options["k"]), overlap)
     found = _itemsets(strategy.query, best.sets, options, best.complete, best.stats, lambda: hint)
     return replace(found, ceiling=best.ceiling, tree=placement.tree if placement else None)
-
-
-def significance(alpha: object) -> float:
-    if not 0 < (level := fraction("alpha", alpha)) <= 1:
-        raise OptionError(f"`alpha` must be above 0 and at most 1, not {alpha}")
-    return level
 
 
 def _collected(data: Any, target: str, options: Mining) -> Itemsets:

@@ -183,9 +183,9 @@ def _as_batch(df: pd.DataFrame) -> tuple[Batch, Array]:
         if not issubclass(kind, Collection):
             raise DataError(f"each of the itemsets of `df` must be a set of items, but one is a {kind.__name__}")
     lengths = np.fromiter(map(len, itemsets), np.int32, len(itemsets))
-    keys = np.arange(len(itemsets)).repeat(lengths) << 32 | coder.codes(chain.from_iterable(itemsets))
-    keys.sort()
-    return Batch(keys.astype(np.int32), lengths, df["support"].to_numpy(float)), np.fromiter(coder, object, len(coder))
+    rows, codes = np.arange(len(itemsets)).repeat(lengths), coder.codes(chain.from_iterable(itemsets))
+    sets = Batch.of_lines(len(itemsets), rows, codes)
+    return Batch(sets.members, sets.lengths, df["support"].to_numpy(float)), np.fromiter(coder, object, len(coder))
 
 
 def _first_of_each(nodes: Array) -> Array:

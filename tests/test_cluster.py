@@ -3,7 +3,11 @@
 import os
 import signal
 import socket
+import threading
+import time
+from unittest import mock
 
+import polars as pl
 import pytest
 from distributed import Client, LocalCluster
 
@@ -71,6 +75,21 @@ def test_killed_workers_lose_no_result(client, made, victims):
             os.kill(pid, signal.SIGKILL)
     assert len(found) > 6
     assert (type(expected.sets).join(found).members == expected.sets.members).all()
+
+
+def test_workers_write_parts_and_a_killed_one_loses_none(client, made, tmp_path):
+    client.wait_for_workers(2)
+    victim, expected = next(iter(client.run(os.getpid).values())), bitmine.maximal(made.store, min_support=0.09)
+
+    def kill_once_parts_appear():
+        while len(list(tmp_path.glob(".drafts-*/*"))) < 2 and not (tmp_path / "_manifest.json").exists():
+            time.sleep(0.005)
+        os.kill(victim, signal.SIGKILL)
+
+    threading.Thread(target=kill_once_parts_appear, daemon=True).start()
+    with mock.patch("bitmine.writers.arrow.write", side_effect=AssertionError("the client wrote a part")):
+        bitmine.stream(made.store, min_support=0.09, executor=client).write(tmp_path)
+    assert pl.read_parquet(tmp_path / "part-*.parquet").equals(expected.to_polars())
 
 
 def test_an_address_that_does_not_answer(cli, made, tmp_path, monkeypatch):

@@ -44,6 +44,12 @@ def test_a_damaged_cache_file_is_replaced(tmp_path, damage):
     assert (again.stdout, again.stderr) == ("1\n", "")
 
 
+@pytest.mark.parametrize("change", ["sys.version += '+'", "llvmlite.__version__ += '+'"])
+def test_another_python_or_compiler_has_its_own_kernels(tmp_path, change):
+    script = "import sys, llvmlite; from bitmine.compiled import cache; {}; print(cache._folder())"
+    assert run(tmp_path, script.format("pass")).stdout != run(tmp_path, script.format(change)).stdout != ""
+
+
 def test_no_writable_cache(write):
     done = run(write("a file, not a folder") / "cache")
     assert done.stdout == "1\n"
@@ -71,7 +77,7 @@ def use_every_instruction(words, out, halves):
     lanes.store(out, 14 + kept, left)
     sums = lanes.pair_sums(lanes.pair_sums(left, right, 4), lanes.pair_sums(right, left, 2), 1)
     lanes.store(out, 48, sums & lanes.at_least(left, words[3]))
-    out[56], out[57] = lanes.bits_of(right & lanes.splat(1)), lanes.largest(left)
+    out[56], out[57] = lanes.bits_of(right & lanes.splat(1)), lanes.largest(left) ^ lanes.common_bits(left | right)
     lanes.store(halves, lanes.store_some(halves, 0, left, right & lanes.splat(1 << 32 | 1)), lanes.superset_sums(left))
 
 

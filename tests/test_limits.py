@@ -1,13 +1,18 @@
 """Streams, limits, and the guard on memory."""
 
+import os
+import subprocess
+import sys
 import threading
 import time
 from unittest import mock
 
 import numpy as np
+import proclimits
 import pytest
 
 import bitmine
+from bitmine import machine
 from bitmine.scheduler import agenda, workers
 from bitmine.scheduler.sinks import every
 from tests import naive
@@ -100,3 +105,67 @@ def test_collecting_stops_before_memory_runs_out(endless, monkeypatch):
     monkeypatch.setattr(every, "available_memory", lambda: 1 << 22)
     with pytest.raises(bitmine.TooManyResults, match=r"won't fit in memory.*stream"):
         bitmine.maximal(endless, min_count=30)
+
+
+def capped(script):
+    """In a process with 2 GB of address space."""
+    prelude = "import resource, bitmine; resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))\n"
+    variables = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run([sys.executable, "-c", prelude + script], capture_output=True, text=True, env=variables)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("target", "data"),
+    [
+        ("frequent", "[range(300)]"),
+        ("closed", "[set(range(300)) - {n} for n in range(300)]"),
+        ("frequent", "[range(5000)]"),
+    ],
+)
+def test_no_task_escapes_the_limits(target, data):
+    script = f"""
+store = bitmine.read({data})
+few = [list(bitmine.{target}(store, min_count=1, max_results=10, threads=threads)) for threads in (1, 4)]
+print(len(few[0]), few[0] == few[1], bitmine.{target}(store, min_count=1, timeout=0.05).complete)
+print(sum(1 for _ in zip(range(20), bitmine.stream(store, target="{target}", min_count=1))))
+"""
+    assert capped(script) == ["10", "True", "False", "20"]
+
+
+@linux_only
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_timeout_covers_the_bounds_of_wide_data(strategy):
+    script = f"""
+tree, baskets = {{item: str(item % 9) for item in range(40_000)}}, [range(40_000), range(1, 40_000)]
+found = bitmine.diverse(baskets, tree, min_count=1, bound="tail", strategy="{strategy}", timeout=0.05)
+print(found.complete, found.ceiling)
+"""
+    assert capped(script) == ["False", "1.0"]
+
+
+@linux_only
+def test_what_cannot_fit_is_refused_before_it_is_listed():
+    script = """
+import numpy
+for call in (
+    lambda: bitmine.frequent([range(28)], min_count=1),
+    lambda: bitmine.stream(numpy.random.default_rng(0).random((3000, 75)) < 0.45, target="frequent", min_count=1).write("/dev/null", "fimi"),
+):
+    try:
+        call()
+    except bitmine.TooManyResults:
+        print(bitmine.machine.peak_memory() < 6e8)
+"""
+    assert capped("import bitmine.machine" + script) == ["True", "True"]
+
+
+def test_a_containers_limits_are_respected(monkeypatch):
+    monkeypatch.setattr(proclimits, "get_cpu_limit", lambda: 0.5)
+    monkeypatch.setattr(proclimits, "get_memory_budget", lambda: mock.Mock(available=1000))
+    assert (machine.cores.__wrapped__(), machine.available_memory()) == (1, 1000)

@@ -23,8 +23,7 @@ from distributed import Client, LocalCluster
 import bitmine
 from bitmine.mining import plan
 from bitmine.scheduler.agenda import Agenda, Job
-from bitmine.scheduler.cluster import TASKS_PER_JOB, job_seconds
-from bitmine.scheduler.workers import JOB_BYTES
+from bitmine.scheduler.workers import JOB_BYTES, TASKS_PER_JOB, job_seconds
 from tools.benchmark.harness import print_table
 from tools.benchmark.long_runs import dense_store
 

@@ -18,6 +18,7 @@ from bitmine.cli.inputs import Options, check_outputs, data_files, load, read_op
 from bitmine.cli.parser import as_flags
 from bitmine.cli.printer import Printer, default_format, destination
 from bitmine.errors import OptionError, one_of
+from bitmine.labels import CategoryItems
 from bitmine.options import declared
 from bitmine.options.mining import Counting, Diverse, Mining
 from bitmine.options.rules import RuleOptions
@@ -73,8 +74,8 @@ def _itemsets(target: str, options: Options) -> bool:
     store, tree = load(options, scored=False, explained=printer.explained)
     options.pop("unplaced", None)
     with closing(bitmine.stream(store, target=target, **options)) as stream:
-        batches = (replace(batch, tree=tree) for batch in stream.within_reason())
-        printer.write(batches, replace(stream.nothing(), tree=tree), lambda: stream.complete)
+        stream.empty = replace(stream.empty, tree=tree)
+        printer.write_stream(stream)
     return _ended(stream.complete)
 
 
@@ -82,6 +83,29 @@ def _ranked(miner: str, options: Options) -> bool:
     printer = Printer(options, rows=max(options.get("k", 10), 1))
     store, tree = load(options, scored=miner == "diverse" or has_tree(options))
     return _print_ranking(printer, getattr(bitmine, miner)(store, tree, **options))
+
+
+def _contrast(options: Options) -> bool:
+    printer, here, there = (
+        Printer(options, max(options.get("k", 10), 1)),
+        options.pop("where"),
+        options.pop("against", None),
+    )
+    store, tree = load(options, scored=False, explained=printer.explained)
+    options.pop("unplaced", None)
+    one, other = store.split(here) if there is None else (store.where(here), store.where(there))
+    for name in options.keys() & {"exclude"}:  # which only the whole is sure to have
+        options[name] = CategoryItems(store.labels[store.positions(options[name])])
+    return _print_ranking(printer, replace(bitmine.contrast(one, other, **options), tree=tree))
+
+
+def _evaluate(options: Options) -> bool:
+    printer, sets = Printer(options), options.pop("sets")
+    store, tree = load(options, scored=has_tree(options))
+    options.pop("progress", None)
+    found = bitmine.evaluate(sets, store, tree, **options)
+    printer.write([found], found[:0])
+    return True
 
 
 def _print_ranking(printer: Printer, top: bitmine.Itemsets) -> bool:
@@ -142,7 +166,7 @@ def _compare(options: Options) -> bool:
             raise OptionError("`output` and `plot` name the same file: give each its own")
     elif measure:
         raise OptionError("`measure` says what to draw: give a `plot` file too")
-    store, tree = load(options, scored=bool(options.keys() & {"tree", "levels", "path"}))
+    store, tree = load(options, scored=has_tree(options))
     sources = store.sources if tree is None else store.sources | tree.sources
     if plot:
         files.spare_inputs(plot, sources)
@@ -179,6 +203,8 @@ _COMMANDS: dict[str, Callable[[Options], bool]] = {
     "info": _info,
     **{target: partial(_itemsets, target) for target in ("maximal", "closed", "frequent")},
     **{miner: partial(_ranked, miner) for miner in ("diverse", "top")},
+    "contrast": _contrast,
+    "evaluate": _evaluate,
     "rules": _rules,
     "report": _report,
     "compare": _compare,

@@ -34,6 +34,10 @@ OUTPUT: Flags = {
     "explain": Option("add paths, shares, lift, customers and baskets (table or jsonl)", SWITCH),
 }
 LISTING: Flags = {**OUTPUT, "count_only": Option("give only the number of sets of each length", SWITCH)}
+SIDES: Flags = {
+    "where": Option("the baskets to describe: a SQL condition on their attributes", "CONDITION"),
+    "against": Option("those to compare them with (default: the rest)", "CONDITION"),
+}
 SPLIT: Flags = {"target": Option("the itemsets to split: frequent, closed, maximal or diverse", "KIND", "frequent")}
 PAGE: Flags = {"output": Option("the page to write", "FILE"), "title": Option("of the page", "TEXT")}
 RECORD: Flags = {

@@ -15,6 +15,7 @@ from bitmine.errors import BitmineError, OptionError, one_of
 from bitmine.labels import CategoryItems
 from bitmine.options import declared
 from bitmine.options.reading import FileOptions
+from bitmine.query.naming import Naming
 from bitmine.readers.folders import identities_in
 from bitmine.readers.source import identities_of
 from bitmine.store.update import where
@@ -100,6 +101,9 @@ def load(options: Options, scored: bool, explained: bool | None = None) -> tuple
     store = read_store(options)
     if tree is None:
         return store, None
+    naming = Naming.of(store, tree)
+    for name in options.keys() & {"contains", "exclude", "order"} if naming and "level" not in options else ():
+        options[name] = store.labels[naming.every(options[name])].tolist()  # not every miner is given the tree
     categories = [tree.items_under(category) for category in options.pop("exclude_category", ())]
     if unplaced == "drop":
         categories.append(CategoryItems(store.labels[~tree.place(store.items, "drop")[0]]))

@@ -10,7 +10,7 @@ from bitmine import __version__
 from bitmine.cli import flags
 from bitmine.options import SWITCH, Option, declared
 from bitmine.options.lab import CompareOptions, GenerateOptions
-from bitmine.options.mining import TOP_LENGTHS, Diverse, Mining, Top
+from bitmine.options.mining import CONTRAST_LENGTHS, TOP_LENGTHS, Discovering, Diverse, Evaluating, Mining, Top
 from bitmine.options.rules import RuleOptions
 
 
@@ -35,6 +35,15 @@ COMMANDS = {
     "maximal": Command("all maximal frequent itemsets", _miner(declared(Mining), flags.LISTING)),
     "closed": Command("all closed frequent itemsets", _miner(declared(Mining), flags.LISTING)),
     "frequent": Command("all frequent itemsets", _miner(declared(Mining), flags.LISTING)),
+    "contrast": Command(
+        "what is more common in some baskets than in others",
+        _miner(declared(Discovering, **CONTRAST_LENGTHS), sides=flags.SIDES),
+        ("where",),
+    ),
+    "evaluate": Command(
+        "measure the itemsets of a result file on other data",
+        {"itemsets": declared(Evaluating), **_INPUT, "output": flags.OUTPUT},
+    ),
     "rules": Command(
         "association rules",
         _miner(declared(Mining), rules=flags.SPLIT | declared(RuleOptions))
@@ -57,10 +66,14 @@ def make_parser(chosen: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"bitmine {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, command in COMMANDS.items():
-        usage = f"bitmine {name} {'DATA... ' if 'input' in command.groups else ''}[options]"
+        usage = (
+            f"bitmine {name} {'SETS ' * (name == 'evaluate')}{'DATA... ' if 'input' in command.groups else ''}[options]"
+        )
         options: Any = {"usage": usage, "argument_default": argparse.SUPPRESS, "allow_abbrev": False}
         subparser = commands.add_parser(name, help=command.summary, description=command.summary, **options)
         if name == chosen:
+            if name == "evaluate":
+                subparser.add_argument("sets", metavar="SETS", help="a file that another command wrote")
             _add_flags(subparser, command)
     return parser
 

@@ -35,8 +35,9 @@ class Printer:
     def __init__(self, options: Options, rows: int = SHOWN_ROWS) -> None:
         self._path = None if (path := options.pop("output", None)) == "-" else path
         self.explained = options.pop("explain", False)
+        format = options.pop("format", None)
         default = "table" if self.explained else default_format()
-        self._format = options.pop("format", None) or (output.format_of(self._path) if self._path else default)
+        self._format = output.format_for(self._path, format) if self._path else format or default
         self._unplaced = options.get("unplaced")
         one_of("format", self._format, ("table", "jsonl") if self.explained else output.FORMATS)
         if "rows" in options and self._format != "table":
@@ -48,6 +49,9 @@ class Printer:
     def write(self, tables: Iterable[Result[Any]], empty: Table, complete: Callable[[], bool] | None = None) -> None:
         """The arguments are those of an `Export`."""
         export = Export(tables, empty, self._format, self._rows, complete)
+        if self._path and not self.explained:
+            output.save(export, self._path)
+            return
         with destination(self._path, empty.sources) as file:
             if not self.explained:
                 output.write(export, file)
@@ -58,6 +62,12 @@ class Printer:
             else:
                 for chunk in (chunk for table in tables for chunk in table.chunks()):
                     file.writelines(map(_as_json, chunk, self._explain(chunk)))
+
+    def write_stream(self, stream: bitmine.Stream) -> None:
+        if self._path and self._format == "parquet":
+            stream.write(self._path, self._format)
+        else:
+            self.write(stream.within_reason(), stream.empty, lambda: stream.complete)
 
     def _explain(self, table: Any) -> list[Explanation]:
         return bitmine.explain(table, unplaced=self._unplaced)

@@ -82,5 +82,9 @@ TOP_LENGTHS = {"min_len": 2, "max_len": 5}
 CONTRAST_LENGTHS = {"min_len": 1, "max_len": 4}
 
 
+class Evaluating(Significance, Placing, total=False):
+    pass
+
+
 class Indexing(Ordering, Placing, Selection, total=False):
     pass

@@ -88,6 +88,12 @@ def fraction(option: str, value: Any) -> float:
     raise OptionError(f"`{option}` must be a number such as 0.02, or a percentage such as 2%, not {value!r}")
 
 
+def significance(alpha: object) -> float:
+    if not 0 < (level := fraction("alpha", alpha)) <= 1:
+        raise OptionError(f"`alpha` must be above 0 and at most 1, not {alpha}")
+    return level
+
+
 def _frequent_items(store: Store, usable: Array, required: list[int], min_count: int) -> tuple[Array, Array]:
     items = np.flatnonzero(usable)
     if not required:

@@ -58,7 +58,7 @@ def figures_of(store: Store, census: Census, sets: Batch, alpha: float = ALPHA) 
 
 def measure(store: Store | None, census: Census, sets: Batch) -> Measured:
     """The store lends its values."""
-    values = getattr(store, "values", None)
+    values = None if store is None else store.values
     size, splitter, members = len(sets), Splitter.of(census), sets.members.astype(np.int32)
     columns = [*np.zeros((2, size), np.int64), *np.zeros((3, size)), np.zeros((size, 3), np.int64)]
     out = Measured._make([*columns, len(census.owners) > 0, values is not None])

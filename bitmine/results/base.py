@@ -12,7 +12,7 @@ from bitmine.arrays import Array
 from bitmine.errors import needs
 from bitmine.files import FilePath
 from bitmine.writers import display, output
-from bitmine.writers.table import Lists, Table
+from bitmine.writers.table import Export, Lists, Table
 
 Row = TypeVar("Row")
 
@@ -70,8 +70,11 @@ class Result(Table, Generic[Row]):
         return pandas.DataFrame({name: series(column) for name, column in self.columns().items()})
 
     def write(self, path: FilePath, format: str | None = None) -> None:
-        """Save as `csv`, `jsonl`, `parquet`, `xlsx`, `fimi` or `table`: by default, as the extension says."""
-        output.save([self], self[:0], path, format)
+        """Save as `csv`, `jsonl`, `parquet`, `xlsx`, `fimi` or `table`: by default, as the extension says.
+
+        A `folder/` gets Parquet parts and a manifest.
+        """
+        output.save(Export([self], self[:0], output.format_for(path, format)), path)
 
     def __repr__(self) -> str:
         return display.as_text(self, len(self))

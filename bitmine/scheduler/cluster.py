@@ -12,7 +12,7 @@ from typing import Any
 from bitmine.compiled import off_the_clock
 from bitmine.errors import BitmineError, OptionError, needs
 from bitmine.query.resolve import make_query
-from bitmine.scheduler.workers import Workers, run_job
+from bitmine.scheduler.workers import TASKS_PER_JOB, Work, Workers, job_seconds, run_job
 from bitmine.store.store import as_store
 from bitmine.strategies.base import Outcome, Strategy
 from bitmine.strategies.goal import Bar
@@ -20,19 +20,12 @@ from bitmine.strategies.tasks import Task
 
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 60  # long enough for a worker to restart
-LONGEST_JOB = 2.0
-TASKS_PER_JOB = 8  # more would keep workers far apart, with their sets held for long
-
-
-def job_seconds(elapsed: float) -> float:
-    """Jobs start short, so that all workers are soon busy, and stay a small part of the run so far."""
-    return min(LONGEST_JOB, elapsed / 40)
 
 
 class Cluster(Workers):
     tasks_per_job = TASKS_PER_JOB
 
-    def __init__(self, strategy: Strategy, client_or_address: Any) -> None:
+    def __init__(self, work: Work, client_or_address: Any) -> None:
         with ExitStack() as cleanup:
             self._client = client = _client(client_or_address, cleanup)
             self._last_worker_seen = time.monotonic() - WORKERLESS_SECONDS + CONNECT_SECONDS
@@ -40,10 +33,10 @@ class Cluster(Workers):
             while not self.capacity:
                 self.check()
             with off_the_clock():
-                client.run(_compile, type(strategy))
+                client.run(_compile, type(work.strategy))
             # As a task and not scattered data, so that Dask can make it again if its workers die.
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # of a large graph
-                self._strategy = client.submit(pickle.loads, pickle.dumps(strategy), pure=False)
+                self._work = client.submit(pickle.loads, pickle.dumps(work), pure=False)
             self._executor = client.get_executor(pure=False, retries=2)
             cleanup.callback(self._executor.shutdown, wait=False)
             self._cleanup = cleanup.pop_all()
@@ -51,7 +44,7 @@ class Cluster(Workers):
 
     def submit(self, tasks: list[Task], bar: Bar | None) -> Future[Outcome]:
         seconds = job_seconds(time.perf_counter() - self._began)
-        return self._executor.submit(_run_parcel, self._strategy, _Parcel(tasks, bar, seconds))
+        return self._executor.submit(_run_parcel, self._work, _Parcel(tasks, bar, seconds))
 
     def outcome_of(self, job: Future[Outcome]) -> Outcome:
         try:
@@ -87,13 +80,13 @@ class _Parcel:
         self.arguments = arguments
 
 
-def _run_parcel(strategy: Strategy, parcel: _Parcel) -> Outcome:
-    return run_job(strategy, *parcel.arguments)
+def _run_parcel(work: Work, parcel: _Parcel) -> Outcome:
+    return run_job(work, *parcel.arguments)
 
 
 def _compile(kind: type[Strategy]) -> None:
     strategy = kind(make_query(as_store([[1, 2], [1, 2], [2]]), "maximal", {"min_count": 1}), None)
-    run_job(strategy, strategy.first_tasks(), None)
+    run_job(Work(strategy), strategy.first_tasks(), None)
 
 
 def _client(given: Any, cleanup: ExitStack) -> Any:

@@ -27,7 +27,7 @@ class Foresight:
 
     def least_bytes(self, found: Batch) -> int:
         """That the whole answer takes, as far as is known after one more batch."""
-        self._listed += found.nbytes
+        self._listed += max(found.nbytes, len(found))
         if self._counting and self._listed >= self._due:
             self._due, self._least = 2 * self._listed, max([self._least, *islice(self._counting, 1)])
         return self._least

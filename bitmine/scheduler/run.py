@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from typing import Self, cast
@@ -16,7 +16,7 @@ from bitmine.options.mining import Searching
 from bitmine.scheduler.agenda import Agenda, Job
 from bitmine.scheduler.progress import Progress
 from bitmine.scheduler.sinks import Sink
-from bitmine.scheduler.workers import Threads, Workers
+from bitmine.scheduler.workers import Threads, Work, Workers
 from bitmine.strategies.base import Outcome, Stats, Strategy
 from bitmine.strategies.tasks import Task
 
@@ -24,6 +24,8 @@ HEARTBEAT = 0.1  # seconds; with nothing to show, the limits are still looked at
 
 
 class Run:
+    delivery: Callable[[Batch], Batch] | None = None  # as in `Work`
+
     def __init__(self, strategy: Strategy, options: Searching, sink: Sink | None = None, began: float | None = None):
         """A run that is one of several shares their time limit, counted from `began`."""
         self.strategy, self.options, self._sink, self._began = strategy, options, sink, began
@@ -116,8 +118,9 @@ class Run:
         return self._agenda.pending() if self._agenda else None
 
     def _workers(self) -> Workers:
+        work = Work(self.strategy, self.delivery)
         if self.options.get("executor") is None:
-            return Threads(self.strategy, (self.options.get("threads") or cores()) if self.strategy.portable else 1)
+            return Threads(work, (self.options.get("threads") or cores()) if self.strategy.portable else 1)
         from bitmine.scheduler.cluster import Cluster
 
-        return Cluster(self.strategy, self.options["executor"])
+        return Cluster(work, self.options["executor"])

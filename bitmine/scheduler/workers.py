@@ -7,6 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
 
 from bitmine.batch import Batch
 from bitmine.strategies.base import Outcome, Stats, Strategy
@@ -14,6 +15,18 @@ from bitmine.strategies.goal import Bar
 from bitmine.strategies.tasks import Task
 
 JOB_BYTES = 16 << 20
+LONGEST_JOB = 2.0
+TASKS_PER_JOB = 8  # more would keep workers far apart, with their sets held for long
+
+
+class Work(NamedTuple):
+    strategy: Strategy
+    delivery: Callable[[Batch], Batch] | None = None  # takes a job's sets where it ran, and gives a receipt
+
+
+def job_seconds(elapsed: float) -> float:
+    """Where a job has a cost, jobs start short, so that all workers are soon busy, and stay a small part of the run."""
+    return min(LONGEST_JOB, elapsed / 40)
 
 
 class Workers(ABC):
@@ -34,7 +47,7 @@ class Workers(ABC):
 
 
 def run_job(
-    strategy: Strategy,
+    work: Work,
     tasks: list[Task],
     bar: Bar | None,
     seconds: float = 0.0,
@@ -44,18 +57,20 @@ def run_job(
     deadline, stack = time.perf_counter() + seconds, tasks[::-1]
     found: list[Batch] = []
     stats, size = Stats(), 0
-    while stack and (not found or (time.perf_counter() < deadline and size < JOB_BYTES)):
-        outcome = strategy.run(stack.pop(), bar, stopped)
+    while stack and (not found or (time.perf_counter() < deadline and size < JOB_BYTES and not stopped())):
+        outcome = work.strategy.run(stack.pop(), bar, stopped)
         stack += outcome.rest[::-1]
         found.append(outcome.found)
         stats.add(outcome.stats)
         size += outcome.found.nbytes
-    return Outcome(Batch.join(found), stack[::-1], stats)
+    sets = Batch.join(found)
+    return Outcome(work.delivery(sets) if work.delivery and len(sets) else sets, stack[::-1], stats)
 
 
 class Threads(Workers):
-    def __init__(self, strategy: Strategy, threads: int) -> None:
-        self._strategy, self._threads = strategy, threads
+    def __init__(self, work: Work, threads: int) -> None:
+        self._work, self._threads, self._began = work, threads, time.perf_counter()
+        self.tasks_per_job = TASKS_PER_JOB if work.delivery else 1
         self._pool: ThreadPoolExecutor | None = None
         self._closed = threading.Event()
         self._first = True
@@ -63,14 +78,15 @@ class Threads(Workers):
         self.capacity = 1 if threads == 1 else 2 * threads
 
     def submit(self, tasks: list[Task], bar: Bar | None) -> Future[Outcome]:
+        seconds = job_seconds(time.perf_counter() - self._began) if self._work.delivery else 0.0
         # The first job runs here: it may be the only one, and if it compiles, Ctrl-C should reach it.
         if self._threads == 1 or self._first:
             self._first = False
             done: Future[Outcome] = Future()
-            done.set_result(run_job(self._strategy, tasks, bar))
+            done.set_result(run_job(self._work, tasks, bar, seconds))
             return done
         self._pool = self._pool or ThreadPoolExecutor(self._threads, "bitmine")
-        return self._pool.submit(run_job, self._strategy, tasks, bar, stopped=self._closed.is_set)
+        return self._pool.submit(run_job, self._work, tasks, bar, seconds, self._closed.is_set)
 
     def close(self) -> None:
         self._closed.set()

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from bitmine.arrays import Array, offsets_of
+from bitmine.arrays import Array, offsets_of, spans
 from bitmine.errors import DataError
 from bitmine.labels import BLANK, Column, Label, column_of, united, zipped
 from bitmine.readers.attributes import for_each_basket, stacked_attribute
@@ -16,6 +17,7 @@ from bitmine.readers.lines import Attribute, Baskets, Edges, Lines, customers_of
 from bitmine.readers.table import plain
 from bitmine.store.build import build
 from bitmine.store.contents import Contents
+from bitmine.store.tidsets import Tidsets
 
 
 def merged(parts: Sequence[Lines]) -> Lines:
@@ -103,3 +105,17 @@ def relabelled(store: Contents, labels: Sequence[Label | None], names: Mapping[L
     lines, new = store.lines(), column_of(labels)
     own = {label: names[label] for label in new.labels if label in names}
     return build(lines._replace(items=Column(new.codes[lines.items.codes], new.labels), names=own, edges={}))
+
+
+def widened(store: Contents, names: Mapping[Label, str | None]) -> Contents:
+    """With items that no basket holds. If ints and text meet, all become text, and their order changes."""
+    items = column_of([*store.items, *names])
+    order, counts = items.codes.argsort(), np.append(store.counts, np.zeros(len(names), np.int64))
+    lines, values = spans(offsets_of(counts)[order], counts[order]), store.values()
+    known = {**store.names(), **names}
+    named = {
+        new: name for old, new in zip([*store.items, *names], items.cells(), strict=True) if (name := known.get(old))
+    }
+    tidsets = Tidsets(store.tidsets.members()[lines], offsets_of(counts[order]))
+    described = {"names": lambda: named, "values": lambda: None if values is None else values[lines]}
+    return replace(store, items=items.labels, counts=counts[order], tidsets=tidsets, **described)  # type: ignore[arg-type]

@@ -188,6 +188,10 @@ class Store:
         """A new store of the first `size` baskets."""
         return self._sliced(np.arange(len(self)) < size)
 
+    def with_items(self, names: Mapping[Label, str | None]) -> Store:
+        """The same baskets in a store that also knows these items, though none holds them."""
+        return Store(derive.widened(self._contents, names), self.sources)
+
     def _sliced(self, kept: Array) -> Store:
         return Store(slices.sliced(self._contents, kept), self.sources)
 

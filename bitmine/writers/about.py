@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import ast
 import numbers
+from pathlib import Path
 from typing import Any
 
 from bitmine import __version__
+from bitmine.errors import DataError
 from bitmine.labels import CategoryItems, listed
 from bitmine.terminal import plural
 from bitmine.writers.table import Table
 
 LISTED = 100  # of an option's values
 _WITHOUT_EFFECT = ("threads", "progress", "checkpoint", "executor")
+BETWEEN_ITEMS = "Between items"
 _MEANINGS = {
     "count": "The baskets that hold all of the row's items.",
     "support": "That count as a share of all baskets.",
@@ -40,7 +44,7 @@ def about(table: Table, rows: int, complete: bool, separator: str) -> list[tuple
         ("Result", plural(rows, table.noun)),
         ("Complete", "yes" if complete else "no: this is a part of the answer, and there may be more"),
         *(("Note", note) for note in table.notes()),
-        ("Between items", repr(separator)),
+        (BETWEEN_ITEMS, repr(separator)),
         ("", None),
         ("Options", None),
         *((name, _spelled(value)) for name, value in options if value is not None),
@@ -60,3 +64,19 @@ def _spelled(value: Any) -> Any:
     values = listed(value)
     texts = (_spelled(each) if isinstance(each, CategoryItems) else str(each) for each in values[:LISTED])
     return ", ".join(texts) + (f" and {len(values) - LISTED:,} more" if len(values) > LISTED else "")
+
+
+def separator_in(workbook: Path) -> str:
+    """The one between items that a saved workbook states."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(workbook) as book:
+            stated = {row[0]: row[1] for row in book.get_sheet_by_name("About", load_merged_cells=False).to_python()}[
+                BETWEEN_ITEMS
+            ]
+        return ast.literal_eval(str(stated)).strip(" ")
+    except (CalamineError, OSError, LookupError, ValueError, SyntaxError) as error:
+        raise DataError(
+            f"{workbook} is not a workbook that bitmine wrote: give the sets as csv, or as lists"
+        ) from error

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from bitmine import files
 from bitmine.errors import OptionError, one_of
-from bitmine.writers.table import Export, Table
+from bitmine.writers import parts
+from bitmine.writers.table import Export
 
 
 class Format(NamedTuple):
@@ -37,10 +37,20 @@ def format_of(path: files.FilePath) -> str:
     raise OptionError(f"can't write a {extension} file: use one of {known}, or give `format`")
 
 
-def save(tables: Iterable[Table], empty: Table, path: files.FilePath, format: str | None) -> None:
-    """`empty` has the columns, for there may be no table."""
-    with files.replacing(path, empty.sources) as file:
-        write(Export(tables, empty, format or format_of(path)), file)
+def format_for(path: files.FilePath, format: str | None) -> str:
+    """The one given, or else the one that `path` calls for."""
+    if not parts.is_folder(path):
+        return format or format_of(path)
+    if format not in (None, "parquet"):
+        raise OptionError(f"the parts in a folder are Parquet, not {format}: leave out `format`, or name a file")
+    return "parquet"
+
+
+def save(export: Export, path: files.FilePath) -> None:
+    if parts.is_folder(path):
+        return parts.save(export, path)
+    with files.replacing(path, export.empty.sources) as file:
+        return write(export, file)
 
 
 def write(export: Export, file: BinaryIO) -> None:

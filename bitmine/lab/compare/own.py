@@ -15,6 +15,7 @@ from bitmine.options import completed, declared
 from bitmine.options.mining import Mining, Switches
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
+from bitmine.scheduler.foresight import Foresight
 from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
 from bitmine.scheduler.sinks.every import Every
@@ -56,7 +57,7 @@ class Own(Entrant):
 def _all_sets(job: Job, options: Mining) -> tuple[Itemsets, dict[str, int]]:
     """With the counters that only the strategy has."""
     search = mining.plan(job.store, job.target, options)
-    sink = Every(search.query, job.timeout is not None)
+    sink = Every(Foresight(search, options))
     run = Run(search, options, sink).to_the_end()
     return Itemsets(job.store, sink.held.batch(), {}, run.complete, run.stats), getattr(search, "counters", {})
 
