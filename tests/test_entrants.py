@@ -119,7 +119,7 @@ def test_exactly_the_wrong_answers_are_blamed(tmp_path_factory, baskets, target,
 
 def test_a_top_k_is_put_to_the_vote(tmp_path):
     store, ranked = bitmine.read(BASKETS), [((0, 1, 3, 4), 3), ((1, 2, 4), 3)]
-    job = Job(store, "maximal", 3, TopK(None, 2, "error"), None, None)
+    job = Job(store, "maximal", 3, TopK(None, 2, "error", "length"), None, None)
     assert [fault and fault.items for fault in blamed([ranked[::-1], ranked, ranked], store, job, tmp_path)] == [
         tuple("CDW"),
         None,
@@ -150,3 +150,8 @@ def test_peers_answer_the_same_question(name, target, baskets, min_count, tmp_pa
     sets = entrant.answer(job, entrant.prepared(job, tmp_path)()).sets
     found = [(tuple(job.store.labels[items]), count) for items, count in zip(sets.sets(), sets.counts, strict=True)]
     assert sorted(found) == sorted(getattr(naive, target)(baskets, min_count).items())
+
+
+def test_an_answer_that_nothing_confirms_is_not_called_right(endless):
+    (trial,) = bitmine.compare(endless, min_count=30, strategies=giving([]), timeout=0.2)
+    assert (trial.finished, trial.status) == (True, "unchecked")

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import bitmine
-from bitmine.files import identities
 from tests.helpers import BOUNDS, STRATEGIES
 
 
@@ -90,6 +89,14 @@ def test_compare_every_bound(shop, shop_tree, tmp_path):
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_ties_by_length_prune_more(shop, shop_tree):
+    options = {"min_count": 5, "k": 3, "strategies": "fpstar", "bounds": "node"}
+    (by_length,), (by_surprise,) = (
+        bitmine.compare(shop, shop_tree, ties=ties, **options) for ties in (None, "surprise")
+    )
+    assert by_length.scored < by_surprise.scored
+
+
 def test_compare_shows_a_run_that_passed_its_limit(endless, tmp_path):
     comparison = bitmine.compare(endless, min_count=30, strategies=["fpstar"], timeout=0.2)
     assert not comparison.trials[0].finished
@@ -114,6 +121,7 @@ def test_compare_shows_a_run_that_passed_its_limit(endless, tmp_path):
         ({"min_count": 5, "strategies": [lambda baskets, count, lock=threading.Lock(): []]}, "can't be sent"),  # noqa: B008
         ({"min_count": 5, "strategies": [max], "tree": {1: "a", 2: "b"}}, "max can't find a top k"),
         ({"min_count": 5, "target": "closed", "tree": {1: "a", 2: "b"}}, "a top k is of maximal"),
+        ({"min_count": 5, "ties": "count", "tree": {1: "a", 2: "b"}}, "unknown ties"),
         ({"min_count": 5, "strategies": []}, "at least one"),
         ({"min_count": 5, "repeats": 0}, "`repeats` must be"),
         ({"min_count": 5, "timeout": 0}, "`timeout` must be"),
@@ -130,9 +138,7 @@ def repeated(tmp_path_factory):
     data = tmp_path_factory.mktemp("repeated") / "a.dat"
     bitmine.generate(baskets=300, items=60).save(data)
     options = {"min_support": ["40%", 0.02], "strategies": ["packed", "genmax"], "repeats": 2, "seed": 7}
-    store = bitmine.read(data)
-    store.sources = identities(data)
-    return data, bitmine.compare(store, **options)
+    return data, bitmine.compare(data, **options)
 
 
 def test_repeats_have_a_spread(repeated):

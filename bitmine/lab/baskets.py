@@ -5,9 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from bitmine.batch import Batch
-from bitmine.labels import Column
-from bitmine.readers.lines import Baskets, Lines
-from bitmine.store.build import build
 from bitmine.store.store import Store
 
 
@@ -21,7 +18,4 @@ def baskets_of(store: Store) -> Batch:
 
 def sample(store: Store, size: int, seed: int) -> Store:
     """So many baskets, drawn at random. With one seed, a larger sample holds the smaller ones."""
-    chosen = np.flatnonzero(np.random.default_rng(seed).permutation(len(store)) < size)
-    rows, customers = baskets_of(store).take(chosen), store.details.customers
-    items, details = Column(rows.members, list(store.items)), Baskets((), customers and customers.take(chosen))
-    return Store(build(Lines(size, np.arange(size).repeat(rows.lengths), items, details, store.names)))
+    return store.where(np.random.default_rng(seed).permutation(len(store)) < size)

@@ -18,6 +18,7 @@ class CompareOptions(Placing, Progress, total=False):
         Option("such as fpstar, genmax/no-diffsets, pyfim/eclat or module:function (default: bitmine's)", "NAME..."),
     ]
     bounds: Annotated[Any, Option("with a tree (default: none, tail and node)", "BOUND...")]
+    ties: Annotated[str | None, Option("with a tree: length (the default, which prunes more) or surprise", "WHAT")]
     timeout: Annotated[float | None, Option("for each run", "SECONDS", 60)]
     repeats: Annotated[int, Option("how often to run each strategy", "N", 1)]
     seed: Annotated[int | None, Option("of the samples, the order of the runs, and a function's own draws", "N")]

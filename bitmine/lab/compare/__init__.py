@@ -14,6 +14,7 @@ from bitmine.lab.compare.trials import Trial, trials_at
 from bitmine.options import takes
 from bitmine.options.lab import CompareOptions
 from bitmine.query.query import TARGETS, Query
+from bitmine.ranking.diverse import TIES
 from bitmine.readers.trees import as_tree
 from bitmine.scheduler.settings import strategy_for
 from bitmine.store.store import as_store
@@ -49,8 +50,10 @@ def compare(data: Any, tree: Any = None, **options: Unpack[CompareOptions]) -> C
 def _checked(options: CompareOptions, ranked: bool) -> CompareOptions:
     one_of("target", options["target"], TARGETS)
     strategy_for(options["target"], {"timeout": options["timeout"]})
-    if not ranked and (options["k"] is not None or options["bounds"] is not None or options["unplaced"] != "error"):
-        raise OptionError("`k`, `bounds` and `unplaced` belong to a top k: give a `tree` too")
+    one_of("ties", options["ties"] or "length", TIES)
+    of_a_top_k = (options["k"], options["bounds"], options["ties"])
+    if not ranked and (any(given is not None for given in of_a_top_k) or options["unplaced"] != "error"):
+        raise OptionError("`k`, `bounds`, `ties` and `unplaced` belong to a top k: give a `tree` too")
     if ranked and options["target"] != "maximal":
         raise OptionError("a top k is of maximal itemsets: leave out the `tree` or the `target`")
     seed = None if options["seed"] is None else whole_number("seed", options["seed"], least=0)

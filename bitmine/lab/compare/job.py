@@ -19,6 +19,7 @@ class TopK:
     tree: CategoryTree
     k: int
     unplaced: str
+    ties: str
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from bitmine import mining
 from bitmine.errors import one_of
 from bitmine.lab.compare.job import Answer, Entrant, Job, TopK
 from bitmine.options import completed, declared
-from bitmine.options.mining import Mining, Switches
+from bitmine.options.mining import Diverse, Mining, Switches
+from bitmine.query.resolve import Placement
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.scheduler.foresight import Foresight
@@ -20,6 +21,7 @@ from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
 from bitmine.scheduler.sinks.every import Every
 from bitmine.store.store import as_store
+from bitmine.strategies.base import Strategy
 
 INTERPRETED = ("genmax",)
 
@@ -34,7 +36,7 @@ class Own(Entrant):
 
     def prepared(self, job: Job, folder: Path) -> Callable[[], Answer]:
         output = folder / "result.jsonl"
-        top_k = job.top_k and TopK(as_tree({1: "a", 2: "b"}), 1, "error")
+        top_k = job.top_k and replace(job.top_k, tree=as_tree({1: "a", 2: "b"}), k=1)
         self._mined(replace(job, store=as_store([[1, 2], [1, 2]]), min_count=1, top_k=top_k, timeout=None), output)
         return partial(self._mined, job, output)  # with the modules imported and the kernels loaded
 
@@ -44,22 +46,24 @@ class Own(Entrant):
     def _mined(self, job: Job, output: Path) -> Answer:
         options: Any = {"min_count": job.min_count, "threads": 1, "timeout": job.timeout, "progress": False}
         options |= self.options
-        counters: dict[str, int] = {}
-        if job.top_k:
-            found = mining.diverse(job.store, **vars(job.top_k), bound=self.bound or "node", **options)
-        else:
-            found, counters = _all_sets(job, completed(Mining, options))
+        search, found = self._best(job, job.top_k, options) if job.top_k else self._all(job, options)
         if found.complete:
             found.write(output)
-        return Answer(found.sets, found.complete, asdict(found.stats) | counters)
+        return Answer(found.sets, found.complete, asdict(found.stats) | getattr(search, "counters", {}))
 
+    def _all(self, job: Job, given: Mapping[str, Any]) -> tuple[Strategy, Itemsets]:
+        options = completed(Mining, given)
+        search = mining.plan(job.store, job.target, options)
+        sink = Every(Foresight(search, options))
+        run = Run(search, options, sink).to_the_end()
+        return search, Itemsets(job.store, sink.held.batch(), {}, run.complete, run.stats)
 
-def _all_sets(job: Job, options: Mining) -> tuple[Itemsets, dict[str, int]]:
-    """With the counters that only the strategy has."""
-    search = mining.plan(job.store, job.target, options)
-    sink = Every(Foresight(search, options))
-    run = Run(search, options, sink).to_the_end()
-    return Itemsets(job.store, sink.held.batch(), {}, run.complete, run.stats), getattr(search, "counters", {})
+    def _best(self, job: Job, top_k: TopK, given: Mapping[str, Any]) -> tuple[Strategy, Itemsets]:
+        """Without the figures that `diverse` adds to its sets, which are no part of any strategy."""
+        options = completed(Diverse, {**given, "k": top_k.k, "ties": top_k.ties, "bound": self.bound})
+        placement = Placement(top_k.tree, top_k.unplaced)
+        search = mining.plan_diverse(job.store, placement, options)
+        return search, mining.ranked(search, options, placement, "no itemsets")
 
 
 def own(text: str, target: str) -> Own:

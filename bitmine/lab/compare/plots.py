@@ -70,11 +70,12 @@ def finished(figure: Figure, record: dict[str, Any]) -> Figure:
 
 def against_sweep(panel: Axes, swept: str, trials: Sequence[Trial], measure: str) -> None:
     """A line for each entrant, through its right answers only. A bar spans the repeats."""
-    strategies = list(dict.fromkeys(trial.strategy for trial in trials))
+    entrants = list(dict.fromkeys((trial.strategy, trial.bound) for trial in trials))
+    strategies = list(dict.fromkeys(strategy for strategy, _ in entrants))
     drawn: list[float] = []
-    for strategy, bound in dict.fromkeys((trial.strategy, trial.bound) for trial in trials):
-        own = [trial for trial in trials if (trial.strategy, trial.bound) == (strategy, bound)]
-        drawn += _line(panel, sorted(own, key=_place), measure, strategies.index(strategy))
+    for number, (strategy, bound) in enumerate(entrants):
+        own = sorted((trial for trial in trials if (trial.strategy, trial.bound) == (strategy, bound)), key=_place)
+        drawn += _line(panel, own, measure, strategies.index(strategy) if len(strategies) > 1 else number)
     sweep_axis(panel, swept, trials)
     panel.set(ylabel=TITLES.get(measure, measure.capitalize()), yscale=_scale(drawn))
     if panel.get_yscale() == "linear":
@@ -141,6 +142,7 @@ def by_score(panel: Axes, spreads: Mapping[str, Distribution], title: str) -> No
     bins = [dict(zip(score_labels(), spread.scores or (), strict=True)) for spread in spreads.values()]
     _shares(panel, spreads, bins)
     panel.set(title=title, xlabel="score, in tenths")
+    panel.xaxis.set_major_locator(ticker.MultipleLocator(2))
 
 
 def _shares(panel: Axes, spreads: Mapping[str, Distribution], histograms: Sequence[Mapping[Any, int]]) -> None:

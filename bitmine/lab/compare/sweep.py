@@ -53,7 +53,8 @@ def sweep(store: Store, tree: CategoryTree | None, options: CompareOptions) -> t
     for setting in settings:
         size = whole_number("baskets", setting.get("baskets", len(store)), least=0)
         min_count = threshold(size, setting.get("min_support"), setting.get("min_count"))
-        top_k = None if tree is None else TopK(tree, whole_number("k", setting.get("k", 10)), options["unplaced"])
+        k = whole_number("k", setting.get("k", 10))
+        top_k = None if tree is None else TopK(tree, k, options["unplaced"], options["ties"] or "length")
         job = Job(first(size), options["target"], min_count, top_k, options["timeout"], options["seed"])
         points.append(Point(setting[swept], job, *resolved(size, min_count)))
     return swept, points
