@@ -1,0 +1,1 @@
+"""Our counterpart of each experiment in the two papers: `python -m tools.experiments`."""
