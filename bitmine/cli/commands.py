@@ -145,8 +145,9 @@ def _rules(options: Options) -> bool:
 
 
 def _report(options: Options) -> bool:
+    stated = take(options, ("level", "exclude_category"))  # the page does these itself, so that it can say so
     store, tree = load(options, scored=True)
-    top = bitmine.report(store, tree, **options)
+    top = bitmine.report(store, tree, **stated, **options)
     log.info(f"wrote {options['output']}")
     return _ended(top.complete)
 

@@ -11,6 +11,7 @@ from bitmine.cli import flags
 from bitmine.options import SWITCH, Option, declared
 from bitmine.options.lab import CompareOptions, GenerateOptions
 from bitmine.options.mining import CONTRAST_LENGTHS, TOP_LENGTHS, Discovering, Diverse, Evaluating, Mining, Top
+from bitmine.options.page import ReportOptions
 from bitmine.options.rules import RuleOptions
 
 
@@ -49,7 +50,7 @@ COMMANDS = {
         _miner(declared(Mining), rules=flags.SPLIT | declared(RuleOptions))
         | {"with --target diverse": declared(Diverse)},
     ),
-    "report": Command("the top k as a self-contained HTML page", _miner(declared(Diverse), flags.PAGE), ("output",)),
+    "report": Command("the bundles as one HTML page", _miner(declared(ReportOptions), flags.PAGE), ("output",)),
     "compare": Command("time strategies side by side", {"sweep": declared(CompareOptions) | flags.RECORD, **_INPUT}),
     "generate": Command("make synthetic data", {"data": flags.SYNTHETIC | declared(GenerateOptions)}, ("output",)),
 }

@@ -1,0 +1,14 @@
+"""The options of `report`."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from bitmine.options import Option
+from bitmine.options.mining import Diverse, Top
+
+
+class ReportOptions(Diverse, Top, total=False):
+    level: Annotated[int | str | None, Option("mine the categories of this level: its name or number", "LEVEL")]
+    exclude_category: Annotated[Any, Option("categories to remove: a name, or a path as 'A > B'", "CATEGORY...")]
+    pool: Annotated[int, Option("the most significant sets that a reader can look through", "N", 10_000)]
+    notes: Annotated[Sequence[str] | None, Option("further sentences on what was done to the data", "TEXT...")]
