@@ -145,7 +145,9 @@ def _rules(options: Options) -> bool:
 
 
 def _report(options: Options) -> bool:
-    stated = take(options, ("level", "exclude_category"))  # the page does these itself, so that it can say so
+    stated = take(options, ("where", "level", "exclude_category"))  # the page does these itself, so it can say so
+    if "keep" in options:
+        options["notes"] = [f"Only the rows that pass “{options['keep']}” were read.", *options.get("notes", ())]
     store, tree = load(options, scored=True)
     top = bitmine.report(store, tree, **stated, **options)
     log.info(f"wrote {options['output']}")

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from bitmine.options import Option
 from bitmine.options.mining import Diverse, Top
+from bitmine.options.reading import Slicing
 
 
-class ReportOptions(Diverse, Top, total=False):
+class ReportOptions(Diverse, Top, Slicing, total=False):
     level: Annotated[int | str | None, Option("mine the categories of this level: its name or number", "LEVEL")]
     exclude_category: Annotated[Any, Option("categories to remove: a name, or a path as 'A > B'", "CATEGORY...")]
-    pool: Annotated[int, Option("the most significant sets that a reader can look through", "N", 10_000)]
+    pool: Annotated[int, Option("how many significant sets a reader can look through", "N", 10_000)]
     notes: Annotated[Sequence[str] | None, Option("further sentences on what was done to the data", "TEXT...")]

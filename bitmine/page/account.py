@@ -18,12 +18,19 @@ EXAMPLES = 5
 def account(subject: Subject, options: ReportOptions, min_count: int) -> list[str]:
     return [
         *map(text, each(options["notes"])[:100]),
+        *_slice(subject, options["where"]),
         *_excluded_categories(subject),
         *_unplaced(subject.given, options["unplaced"]),
         *_roll_up(subject, options["level"]),
         *_excluded(subject, options),
         *_thresholds(subject, options, min_count),
     ]
+
+
+def _slice(subject: Subject, condition: object) -> Iterator[str]:
+    if condition is not None:
+        test = f"pass the condition “{text(condition)}”" if isinstance(condition, str) else "were chosen"
+        yield f"Only the baskets that {test} were used: {len(subject.given.store):,} of {len(subject.source):,}."
 
 
 def _excluded_categories(subject: Subject) -> Iterator[str]:
@@ -42,8 +49,9 @@ def _unplaced(shelves: Shelves, unplaced: str) -> Iterator[str]:
 def _roll_up(subject: Subject, level: int | str | None) -> Iterator[str]:
     if level is not None:
         tree, left = subject.given.tree, counted(len(subject.mined.store.items), *subject.nouns)
+        name = text(tree.levels[tree.level_number(level) - 1])
         yield (
-            f"Each product was replaced by its category at the level “{text(tree.levels[tree.level_number(level) - 1])}”, "
+            f"Each product was replaced by its category at the level “{name}”, "
             f"so the bundles are made of {left}. A category counts once in a basket."
         )
 

@@ -15,15 +15,16 @@ class Figure(NamedTuple):
     label: str
     order: str  # what the reader is offered, to sort by it
     written: Callable[[float], str]
+    minor: bool = False
 
 
 FIGURES = {
     "count": Figure("baskets", "Most baskets", "{:,}".format),
     "customers": Figure("customers", "Most customers", "{:,}".format),
-    "value": Figure("value", "Highest value", roughly),
     "lift": Figure("vs. chance", "Furthest above chance", lambda lift: f"{roughly(lift)}×"),  # noqa: RUF001
-    "score": Figure("variety", "Most variety", "{:.0%}".format),
-    "surprise": Figure("evidence", "Strongest evidence", roughly),
+    "surprise": Figure("Evidence", "Strongest evidence", roughly, minor=True),
+    "score": Figure("Variety", "Most variety", "{:.0%}".format, minor=True),
+    "value": Figure("Value", "Highest value", roughly, minor=True),
 }
 _DOUBTS = {True: "", False: "May be chance", None: "Too large to test: may be chance"}
 

@@ -18,6 +18,7 @@ from bitmine.results.itemsets import Itemsets
 from bitmine.terminal import log
 
 MOMENT = 1e-6  # a timeout that is over at once
+ROLLED_UP_LENGTH = 3  # categories are so common that bounds rule out few longer sets of them
 _FOR_BOTH = ("min_support", "min_count", "min_customers", "exclude", "unplaced", "alpha", "threads", "progress")
 
 
@@ -49,12 +50,16 @@ def search(subject: Subject, options: ReportOptions) -> Findings:
     given = {name: value for name, value in options.items() if value is not None} | {"exclude": subject.exclude}
     if has_threshold(options):
         leaders = diverse(store, tree, **among(Diverse, given))
-        longest = min(options["max_len"] or TOP_LENGTHS["max_len"], TOP_LENGTHS["max_len"])
     else:
         leaders = top(store, tree, **among(Top, given))
-        longest = leaders.parameters["max_len"]
     left = None if options["timeout"] is None else max(options["timeout"] - (steady_clock() - began), MOMENT)
-    return Findings(leaders, _pool(subject, given, max(longest, 2), left))
+    return Findings(leaders, _pool(subject, given, _longest_in_pool(subject, options), left))
+
+
+def _longest_in_pool(subject: Subject, options: ReportOptions) -> int:
+    if options["max_len"] is None:
+        return ROLLED_UP_LENGTH if subject.rolled_up else TOP_LENGTHS["max_len"]
+    return max(2, min(options["max_len"], TOP_LENGTHS["max_len"]) if has_threshold(options) else options["max_len"])
 
 
 def _pool(subject: Subject, given: Mapping[str, Any], longest: int, timeout: float | None) -> Itemsets:

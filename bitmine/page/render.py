@@ -12,15 +12,15 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from bitmine.mining import significance
 from bitmine.options.page import ReportOptions
-from bitmine.page import wording
 from bitmine.page.account import account
 from bitmine.page.bundles import bundles_of, figures_in
 from bitmine.page.catalogue import Catalogue
 from bitmine.page.findings import Findings, has_threshold
 from bitmine.page.picture import picture
 from bitmine.page.subject import Subject
+from bitmine.page.wording import counted, named, roughly, text
+from bitmine.query.resolve import fraction
 
 MOST_BYTES = 5_000_000
 MOST_ROWS = 100_000  # no more products or bundles could fit
@@ -44,7 +44,7 @@ class Room(NamedTuple):
 
 
 def render(title: str, subject: Subject, findings: Findings, options: ReportOptions) -> bytes:
-    facts = {"title": wording.text(title), **_facts(subject, findings, options)}
+    facts = {"title": text(title), **_facts(subject, findings, options)}
     room = Room(*(min(len(rows), MOST_ROWS) for rows in (*findings, subject.mined.store.items)))
     while len(page := _template().render(facts | _contents(subject, findings, room)).encode()) >= MOST_BYTES:
         room = room.smaller()
@@ -64,7 +64,7 @@ def _facts(subject: Subject, findings: Findings, options: ReportOptions) -> dict
         "maximal": has_threshold(options),
         "required": naming.names[naming.every(options["contains"])].tolist(),
         "figures": figures_in(findings.leaders),
-        "alpha": significance(options["alpha"]),
+        "alpha": fraction("alpha", options["alpha"]),
     }
 
 
@@ -100,7 +100,7 @@ def _contents(subject: Subject, findings: Findings, room: Room) -> dict[str, Any
 def _template() -> Template:
     jinja = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     jinja.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    jinja.filters |= {"counted": wording.counted, "named": wording.named, "text": wording.text, "n": "{:,}".format}
+    jinja.filters |= {"counted": counted, "named": named, "roughly": roughly, "n": "{:,}".format}
     folder = files(__package__) / "templates"
     style, script = (Markup((folder / name).read_text("utf-8")) for name in ("report.css", "report.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -14,6 +14,7 @@ from bitmine.labels import CategoryItems, listed
 from bitmine.options.page import ReportOptions
 from bitmine.query.naming import Naming
 from bitmine.store.store import Store
+from bitmine.store.update import where
 
 
 @dataclass(frozen=True)
@@ -46,20 +47,22 @@ class Shelves:
 
 @dataclass(frozen=True)
 class Subject:
-    given: Shelves
+    source: Store
+    given: Shelves  # the baskets that pass `where`
     mined: Shelves  # the same, unless it was rolled up
     categories: dict[str, CategoryItems]  # that are left out, by the names that they were given
     exclude: list[Any]  # for the miners
 
     @staticmethod
-    def of(store: Store, tree: CategoryTree, options: ReportOptions) -> Subject:
+    def of(source: Store, tree: CategoryTree, options: ReportOptions) -> Subject:
         categories = {name: tree.items_under(name) for name in each(options["exclude_category"])}
+        store = where(source, options["where"])
         given, exclude, level = Shelves(store, tree), each(options["exclude"]), options["level"]
         if level is None:
-            return Subject(given, given, categories, [*exclude, *categories.values()])
+            return Subject(source, given, given, categories, [*exclude, *categories.values()])
         above = tree.rollup(level)
         rolled = store.rollup(tree, level, unplaced=options["unplaced"], exclude=list(categories.values()))
-        return Subject(given, Shelves(rolled, above), categories, exclude)
+        return Subject(source, given, Shelves(rolled, above), categories, exclude)
 
     @property
     def rolled_up(self) -> bool:

@@ -21,10 +21,10 @@ function element(tag, className, textContent) {
 let listed = [];
 
 function picked(view) {
-  const number = (key, among) => (Object.hasOwn(among, view.get(key)) && /^\d+$/.test(view.get(key)) ? Number(view.get(key)) : null);
+  const number = (key, among) => (/^\d+$/.test(view.get(key)) && view.get(key) < among.length ? Number(view.get(key)) : null);
   const [item, one, other] = [number("product", data.names), number("category", categories), number("with", categories)];
   if (item !== null) {
-    return { name: data.names[item], about: aboutProduct(item), holds: bundle => bundle.items.includes(item) };
+    return { name: data.names[item], about: aboutProduct(item), above: home(item).line, holds: bundle => bundle.items.includes(item) };
   }
   if (one !== null && other !== null) {
     const holds = bundle => !bundle.doubt && spans(bundle, one) && spans(bundle, other);
@@ -64,11 +64,14 @@ function show() {
   extend(data.atOnce);
 }
 
-function describe({ name, about }) {
+function describe({ name, about, above = [] }) {
   const order = listed.length > 1 && !sort.value ? ", the strongest evidence first" : "";
   const found = listed.length ? `${counted(listed.length, "bundle")}${order}.` : "No bundle on this page has it.";
   byId("picked").querySelector("h2").textContent = name;
   byId("summary").textContent = `${about ?? ""} ${found}`;
+  const wider = listed.length ? undefined : above.findLast(category => bundles.some(bundle => spans(bundle, category)));
+  byId("wider").hidden = wider === undefined;
+  Object.assign(byId("wider"), { textContent: `Try its category, ${categories[wider]?.name}`, href: `#category=${wider}` });
 }
 
 function extend(number) {
@@ -144,7 +147,7 @@ function choice(entry, at) {
   option.append(element("span", "name", entry.name), element("span", "trail", `${held} · ${entry.place}`));
   option.id = `choice-${at}`;
   option.setAttribute("role", "option");
-  option.addEventListener("click", () => { location.hash = entry.link; close(); });
+  option.addEventListener("click", () => { location.hash = entry.link; search.value = ""; close(); });
   return option;
 }
 
