@@ -19,11 +19,11 @@ from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.results.spectrum import Spectrum
 from bitmine.results.stream import Stream
-from bitmine.scheduler.foresight import Foresight
 from bitmine.scheduler.rounds import best_sets
 from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
 from bitmine.scheduler.sinks.every import Every
+from bitmine.scheduler.sinks.foresight import Foresight
 from bitmine.scheduler.sinks.lengths import Lengths
 from bitmine.store.store import as_store
 from bitmine.strategies.base import Stats, Strategy

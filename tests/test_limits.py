@@ -153,9 +153,10 @@ print(found.complete, found.ceiling)
 def test_what_cannot_fit_is_refused_before_it_is_listed():
     script = """
 import numpy
+dense = numpy.random.default_rng(0).random((3000, 75)) < 0.45
 for call in (
     lambda: bitmine.frequent([range(28)], min_count=1),
-    lambda: bitmine.stream(numpy.random.default_rng(0).random((3000, 75)) < 0.45, target="frequent", min_count=1).write("/dev/null", "fimi"),
+    lambda: bitmine.stream(dense, target="frequent", min_count=1).write("/dev/null", "fimi"),
 ):
     try:
         call()

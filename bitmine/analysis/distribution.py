@@ -13,7 +13,7 @@ from bitmine.query.query import Query
 from bitmine.ranking.diverserank import exact_scores
 from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
-from bitmine.scheduler.sinks import Sink
+from bitmine.scheduler.sink import Sink
 
 SCORE_BINS = 10
 

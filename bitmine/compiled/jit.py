@@ -118,6 +118,6 @@ def _load(function: Callable[..., Any], signature: Hashable, arguments: tuple[An
     def compile() -> cache.MachineCode:
         from bitmine.compiled.backend import compile_kernel
 
-        return compile_kernel(function, arguments)
+        return compile_kernel(function, arguments, STEPS)
 
     return cache.address_of(f"{function.__module__}.{function.__name__}", signature, compile)

@@ -9,8 +9,8 @@ from pathlib import Path
 from bitmine.batch import NO_SETS, Batch
 from bitmine.files import FilePath
 from bitmine.results.itemsets import Itemsets
-from bitmine.scheduler.foresight import Foresight
 from bitmine.scheduler.run import Run
+from bitmine.scheduler.sinks.foresight import Foresight
 from bitmine.strategies.base import Stats
 from bitmine.terminal import log
 from bitmine.writers import output, parts

@@ -11,6 +11,7 @@ from bitmine.strategies.base import Outcome
 from bitmine.strategies.tasks import Task
 
 WINDOW_PER_JOB = 2 * JOB_BYTES  # sets that may wait for their turn, for each job in flight
+MOST_WINDOWS = 3  # of sets held anywhere. Past that only the earliest task runs
 
 
 @dataclass(eq=False)
@@ -30,7 +31,7 @@ class Agenda:
 
     def __init__(self, tasks: list[Task], ordered: bool) -> None:
         self._jobs = [Job([task]) for task in tasks]
-        self._ordered = ordered
+        self._ordered, self._held = ordered, 0
         self.waiting = len(tasks)
         self.share = 1 - sum(task.share for task in tasks)  # of the search that is done
 
@@ -41,10 +42,13 @@ class Agenda:
     def start(self, workers: Workers) -> Job | None:
         """A fair share of the earliest waiting tasks, unless too many sets are held before them already.
 
-        Sets held further on don't count: they may wait for most of the run, and must not stall it.
+        Sets held further on don't count: they may wait for most of the run, and must not stall it
+        while memory allows.
         """
         jobs, most = self._jobs, min(workers.tasks_per_job, self.waiting // workers.capacity)
         first, room = 0, WINDOW_PER_JOB * workers.capacity
+        if self._held > MOST_WINDOWS * room and jobs[0].started:
+            return None
         while self.waiting and room >= 0 and jobs[first].started:
             room -= jobs[first].size
             first += 1
@@ -61,6 +65,7 @@ class Agenda:
 
     def finish(self, job: Job, outcome: Outcome) -> None:
         job.found, job.size = outcome.found, outcome.found.nbytes
+        self._held += job.size
         self.waiting += len(outcome.rest)
         self.share -= sum(task.share for task in outcome.rest) - sum(task.share for task in job.tasks)
         after = self._jobs.index(job) + 1
@@ -73,6 +78,7 @@ class Agenda:
             job = self._jobs[at]
             if job.found is not None:
                 del self._jobs[at]
+                self._held -= job.size
                 found, job.found, job.parent, job.released = job.found, None, None, True
                 yield found
             elif self._ordered:

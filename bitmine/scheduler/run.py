@@ -15,7 +15,7 @@ from bitmine.machine import cores
 from bitmine.options.mining import Searching
 from bitmine.scheduler.agenda import Agenda, Job
 from bitmine.scheduler.progress import Progress
-from bitmine.scheduler.sinks import Sink
+from bitmine.scheduler.sink import Sink
 from bitmine.scheduler.workers import Threads, Work, Workers
 from bitmine.strategies.base import Outcome, Stats, Strategy
 from bitmine.strategies.tasks import Task

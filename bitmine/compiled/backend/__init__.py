@@ -12,7 +12,8 @@ from bitmine.compiled.backend.arguments import unpacker
 from bitmine.compiled.backend.pipelines import EntryPoint, LongLoops, ShortLoops
 from bitmine.compiled.backend.vectors import INSTRUCTIONS
 from bitmine.compiled.cache import MachineCode
-from bitmine.compiled.jit import STEPS
+
+Steps = dict[Callable[..., Any], bool]  # whether each has long loops
 
 OPTIONS: dict[str, Any] = {
     "nopython": True,
@@ -25,18 +26,18 @@ OPTIONS: dict[str, Any] = {
 }
 
 
-def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...]) -> MachineCode:
+def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], steps: Steps) -> MachineCode:
     """An entry point that calls `function` with a frame of arguments like these."""
     config: Any = numba.config
     switched_off, config.DISABLE_JIT = config.DISABLE_JIT, False  # users set it to debug code of their own
     try:
+        _declare_callees(steps)
         return _compile(function, arguments)
     finally:
         config.DISABLE_JIT = switched_off
 
 
 def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> MachineCode:
-    _declare_callees()
     kernel, unpack = _dispatcher(function, long_loops=True), unpacker(arguments)
     entry = numba.jit(pipeline_class=EntryPoint, **OPTIONS)(lambda frame: kernel(*unpack(frame)))
     entry.compile((types.CPointer(types.int64),))
@@ -55,11 +56,11 @@ def _dispatcher(function: Callable[..., Any], long_loops: bool) -> Any:
     return _Step(function, targetoptions=dict(OPTIONS), pipeline_class=LongLoops if long_loops else ShortLoops)
 
 
-def _declare_callees() -> None:
+def _declare_callees(steps: Steps) -> None:
     """Steps and instructions are plain functions until Numba is told what they stand for."""
     known = registry.cpu_target.typing_context
     known.refresh()
-    for function in (*STEPS, *INSTRUCTIONS):
+    for function in (*steps, *INSTRUCTIONS):
         if not hasattr(function, "_numba_type_"):
-            vars(function)["_compiled"] = callee = INSTRUCTIONS.get(function) or _dispatcher(function, STEPS[function])
+            vars(function)["_compiled"] = callee = INSTRUCTIONS.get(function) or _dispatcher(function, steps[function])
             vars(function)["_numba_type_"] = known.resolve_value_type(callee)  # which holds the callee only weakly

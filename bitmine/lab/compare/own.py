@@ -16,10 +16,10 @@ from bitmine.options.mining import Diverse, Mining, Switches
 from bitmine.query.resolve import Placement
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
-from bitmine.scheduler.foresight import Foresight
 from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
 from bitmine.scheduler.sinks.every import Every
+from bitmine.scheduler.sinks.foresight import Foresight
 from bitmine.store.store import as_store
 from bitmine.strategies.base import Strategy
 

@@ -7,7 +7,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.batch import NO_SETS, Batch
 from bitmine.ranking.base import Key, Ranking
-from bitmine.scheduler.sinks import Sink
+from bitmine.scheduler.sink import Sink
 from bitmine.strategies.goal import Bar
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bitmine.batch import Batch, Pile
 from bitmine.machine import available_memory
-from bitmine.scheduler.foresight import Foresight
-from bitmine.scheduler.sinks import Sink
+from bitmine.scheduler.sink import Sink
+from bitmine.scheduler.sinks.foresight import Foresight
 
 UNCHECKED_BYTES = 16 << 20
 

@@ -6,7 +6,7 @@ from collections import Counter
 
 from bitmine.batch import Batch
 from bitmine.query.query import Query
-from bitmine.scheduler.sinks import Sink
+from bitmine.scheduler.sink import Sink
 
 
 class Lengths(Sink):
