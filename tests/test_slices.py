@@ -191,6 +191,7 @@ def test_a_roll_up_keeps_values_and_attributes():
     [
         ("shp = 'A'", "unknown column 'shp': did you mean 'shop'"),
         ("tip + 1", "not true or false"),
+        ("unnest([true, false])", "several answers"),
         ("shop > 1", "can't apply"),
         ("shop = 1", "can't apply"),
         ("shop =", "can't apply"),

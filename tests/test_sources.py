@@ -149,6 +149,12 @@ def test_json_baskets(write, name, text):
     assert bitmine.read(write(text, name)) == bitmine.read([[1, 2], [], [2]])
 
 
+def test_json_text_is_trimmed_and_an_array_may_be_called_lines(write):
+    assert bitmine.read(
+        write('[\n{"o": 1, "i": " tea"},\n{"o": 2, "i": "tea "}]', "a.jsonl"), basket="o", item="i"
+    ).items == ("tea",)
+
+
 def test_cut_columns_numpy_tables_and_quantities():
     ages = pd.DataFrame({"age": pd.cut([20, 50, np.nan], [0, 30, 99])})
     assert bitmine.read(ages, layout="table").items == ("age=(0, 30]", "age=(30, 99]")
@@ -156,6 +162,7 @@ def test_cut_columns_numpy_tables_and_quantities():
     assert bitmine.read(table, layout="table", columns=["hue", "size"]).items == ("hue=red", "size=l", "size=s")
     assert bitmine.read(table, layout="baskets") == bitmine.read(table.tolist())
     assert bitmine.read(np.array([[1, 7], [1, 8]]), basket=1, item=2).baskets([7, 8]) == [1]
+    assert bitmine.read(np.array([[7, 0], [8, 1]]), ignore=[1]) == bitmine.read([[], [2]])
     amounts = np.array([[2, 0], [-1, 0.5], [np.nan, 1]])
     for source in (amounts, scipy.sparse.csr_array(amounts), pd.DataFrame(amounts)):
         assert bitmine.read(source, quantities=True) == bitmine.read([[0], [1], [1]])

@@ -37,6 +37,8 @@ def columns_in(condition: object) -> list[str]:
     nodes = list(_nodes(json.loads(text)))
     if any(node.get("type") in ("BASE_TABLE", "TABLE_FUNCTION") for node in nodes):
         raise OptionError(f"the condition {condition!r:.100} reads a table or a file: use only the data's columns")
+    if any(node.get("class") == "STAR" or node.get("function_name") in ("unnest", "unlist") for node in _outer(nodes)):
+        raise OptionError(f"the condition {condition!r:.100} gives several answers for a row: give one, true or false")
     bound = _names(list(_nodes([node["lhs"] for node in nodes if node.get("class") == "LAMBDA"])))
     return [name for key, name in _names(nodes).items() if key not in bound and key not in _CONSTANTS]
 
@@ -46,6 +48,12 @@ def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
         yield tree
     for branch in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
         yield from _nodes(branch)
+
+
+def _outer(nodes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those that are in no subquery."""
+    inner = set(map(id, _nodes([node["subquery"] for node in nodes if "subquery" in node])))
+    return [node for node in nodes if id(node) not in inner]
 
 
 def _names(nodes: list[dict[str, Any]]) -> dict[str, str]:

@@ -17,16 +17,15 @@ from bitmine.machine import address_space_left, cores
 from bitmine.readers.source import scratch_folder
 
 if TYPE_CHECKING:
-    from pathlib import Path
 
     from duckdb import DuckDBPyConnection as Connection
     from duckdb import DuckDBPyRelation as Relation
 
 NO_TIME = np.iinfo(np.int64).min  # NaT
 MOST_THREADS = 4
-# Short of address space, DuckDB crashes or hangs where it should raise an error. It needs this much to start,
-# and reserves about three times what it uses.
-LEAST_ADDRESS_SPACE = 600_000_000
+# Short of address space, DuckDB crashes or hangs where it should raise an error.
+ADDRESSES_TO_LOAD = 350_000_000
+LEAST_ADDRESSES = 250_000_000
 ADDRESSES_PER_BYTE = 3
 
 _CLOSED: dict[str, Any] = {
@@ -38,8 +37,8 @@ _CLOSED: dict[str, Any] = {
 
 def most_memory() -> int:
     """That DuckDB may take under `ulimit -v`."""
-    left = address_space_left()
-    if left < LEAST_ADDRESS_SPACE:
+    left = address_space_left() - (0 if "duckdb" in sys.modules else ADDRESSES_TO_LOAD)
+    if left < LEAST_ADDRESSES:
         raise MemoryError
     return left // ADDRESSES_PER_BYTE
 
@@ -53,8 +52,8 @@ def _connected(**config: Any) -> Connection:
 
 
 @contextmanager
-def scanning(name: str, memory: int) -> Iterator[tuple[Connection, Path]]:
-    """A database to read the source called `name`, and a folder for what doesn't fit in memory."""
+def scanning(name: str, memory: int) -> Iterator[Connection]:
+    """A database to read the source called `name`. What doesn't fit in `memory` goes to a temporary folder."""
     memory = min(memory, most_memory())
     threads = min(cores(), MOST_THREADS) if address_space_left() == sys.maxsize else 1
     import duckdb
@@ -62,7 +61,7 @@ def scanning(name: str, memory: int) -> Iterator[tuple[Connection, Path]]:
     with scratch_folder() as folder, _interruptible():
         try:
             with _connected(memory_limit=f"{memory}B", threads=threads, temp_directory=str(folder / "spill")) as db:
-                yield db, folder
+                yield db
         except duckdb.OutOfMemoryException as error:
             raise MemoryError from error
         except duckdb.InterruptException:

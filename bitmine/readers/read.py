@@ -33,7 +33,8 @@ def read_memory(source: Any, reading: Reading) -> tuple[Lines, str, str]:
     found = table_in_memory(source, reading, ordered=layout != "lines")
     if isinstance(found, AbstractContextManager):
         with found as table:
-            return _from_table(table, reading)[0], table.name.replace("the", "a", 1), layout or "onehot"
+            lines, layout = _from_table(table, reading, "onehot" if is_matrix(source) else None)
+        return lines, table.name.replace("the", "a", 1), layout
     return _from_lists(found, reading), "lists", "baskets"
 
 

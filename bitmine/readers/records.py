@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -67,7 +68,8 @@ def json_document(file: File, reading: Reading) -> Any:
     def lines() -> Iterator[Any]:
         return (_loaded(line, file, number) for number, line in enumerate(file.lines(reading)) if line.strip())
 
-    if file.extension in (".jsonl", ".ndjson") or _has_lines(file.head(reading)):
+    head = file.head(reading)
+    if _has_lines(head) or (file.extension in (".jsonl", ".ndjson") and not re.match(r"\s*\[\s*\{", head)):
         return lines
     return _loaded("".join(file.chunks(reading)), file, 0)
 
@@ -82,12 +84,21 @@ def _has_lines(head: str) -> bool:
 
 def _loaded(text: str, file: File, lines_before: int) -> Any:
     try:
-        return json.loads(text)
+        return _trimmed(json.loads(text)) if re.search(r'" | "[,:\]}\s]', text) else json.loads(text)
     except (ValueError, RecursionError) as error:
         line = lines_before + min(getattr(error, "lineno", 1), text.rstrip().count("\n") + 1)
         raise DataError(
             f"{file.name}, line {line}: not valid JSON ({getattr(error, 'msg', error)}): mend it"
         ) from error
+
+
+def _trimmed(value: Any) -> Any:
+    """Without spaces around any text, as the cells of other files are."""
+    if isinstance(value, dict):
+        return {key.strip(): _trimmed(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_trimmed, value))
+    return value.strip() if isinstance(value, str) else value
 
 
 def json_records(name: str, document: Any, reading: Reading) -> Records:

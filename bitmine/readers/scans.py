@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from bitmine.errors import DataError
+from bitmine.machine import address_space_left
 from bitmine.readers import delimited
 from bitmine.readers.database import identifier, literal, scanning
 from bitmine.readers.grid import under_header
 from bitmine.readers.reading import EMPTY, Reading
-from bitmine.readers.source import File
+from bitmine.readers.source import File, scratch_folder
 from bitmine.readers.sql import LEAST_MEMORY, MOST_BLANK_ROWS, SqlTable
 from bitmine.readers.table import Table, chosen_table
 
@@ -25,16 +26,20 @@ _NO_QUOTE_OR_BREAK = bytes(set(range(256)) - set(b'"\n'))
 
 @contextmanager
 def csv_table(file: File, reading: Reading, separator: str) -> Iterator[Table]:
-    """Line breaks within quotes are left to the standard library. DuckDB's threads may begin at one and invent
-    rows, and with a single thread it drops all that follows a quote which is never closed."""
-    with scanning(file.name, LEAST_MEMORY) as (db, folder):
-        if path := _plain_text(file, reading, separator, folder):
+    """Line breaks within quotes are left to the standard library, as is a process that is short of address space.
+
+    DuckDB's threads may begin at such a break and invent rows. On one thread, it drops all after an unclosed quote.
+    """
+    with scratch_folder() as folder:
+        path = _plain_text(file, reading, separator, folder) if address_space_left() > LEAST_MEMORY else None
+        if path is None:
+            rows = delimited.rows_of(file, reading, separator)
+            yield under_header(file.name, rows, reading, reading.named, separator, "lines")
+            return
+        with scanning(file.name, LEAST_MEMORY) as db:
             table = _scanned_text(db, path, file, reading, separator)
             yield table
             reading.left_out[EMPTY] += table.rejected
-        else:
-            rows = delimited.rows_of(file, reading, separator)
-            yield under_header(file.name, rows, reading, reading.named, separator, "lines")
 
 
 def _scanned_text(db: Any, path: Path, file: File, reading: Reading, separator: str) -> SqlTable:
@@ -89,7 +94,7 @@ def parquet_table(file: File, reading: Reading, ordered: bool) -> Iterator[Table
     paths = f"[{', '.join(map(_pattern, file.parts or [file.path]))}]"
     keys = {tuple(part.partition("=")[0] for part in path.parts[:-1] if "=" in part) for path in file.parts}
     scan = f"read_parquet({paths}, union_by_name = true, hive_partitioning = {len(keys) == 1})"
-    with scanning(file.name, LEAST_MEMORY) as (db, _):
+    with scanning(file.name, LEAST_MEMORY) as db:
         table = _viewed(db, scan, file.name, reading, ordered)
         notes = db.execute(f"SELECT decode(value) FROM parquet_kv_metadata({paths}) WHERE key = 'pandas' LIMIT 1")
         table.index_names = [name for (note,) in notes.fetchall() for name in json.loads(note).get("index_columns", ())]
@@ -101,7 +106,7 @@ def parquet_table(file: File, reading: Reading, ordered: bool) -> Iterator[Table
 @contextmanager
 def duckdb_table(file: File, reading: Reading, ordered: bool) -> Iterator[Table]:
     """A view in the file is someone else's SQL, so it gets to no other file."""
-    with scanning(file.name, LEAST_MEMORY) as (db, _):
+    with scanning(file.name, LEAST_MEMORY) as db:
         db.execute(f"ATTACH {literal(str(file.path.resolve()))} AS given (TYPE duckdb, READ_ONLY)")
         db.execute("SET enable_external_access = false")
         listing = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_catalog = 'given'"
@@ -116,7 +121,7 @@ def stream_table(name: str, stream: Any, reading: Reading, ordered: bool) -> Ite
     from arro3.core import RecordBatchReader
     from arro3.io import read_ipc, read_ipc_stream
 
-    with scanning(name, LEAST_MEMORY) as (db, _):
+    with scanning(name, LEAST_MEMORY) as db:
         try:
             if isinstance(stream, File):
                 stream = (read_ipc if stream.starts_with(b"ARROW1") else read_ipc_stream)(stream.path)

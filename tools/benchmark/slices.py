@@ -32,6 +32,7 @@ def run(bench: Bench) -> None:
 
 def run_scale(bench: Bench, lines: int = 100_000_000) -> None:
     """Every basket has a time of its own, and nearly every line a value of its own."""
+    duckdb.execute("SET enable_progress_bar = false")
     bare, source = shuffled_lines(bench.scratch / "bare.csv", lines), bench.scratch / "described.csv"
     duckdb.execute(
         "COPY (SELECT *, round(hash(basket, item) % 1000000 / 100, 2) AS sales, 'S' || hash(basket) % 200 AS shop, "
