@@ -12,7 +12,7 @@ from bitmine.errors import DataError, OptionError, one_of, whole_number
 from bitmine.mining import ranked
 from bitmine.options import among, takes
 from bitmine.options.mining import CONTRAST_LENGTHS, TOP_LENGTHS, Discovering, Running, Selection, Top
-from bitmine.query.census import Census, census_by_size, census_of, lines_of
+from bitmine.query.census import Census, census_by_size, census_of
 from bitmine.query.query import Query
 from bitmine.query.resolve import Placement, fraction, make_query, significance
 from bitmine.ranking.bundles import BySurprise
@@ -112,7 +112,7 @@ def _joint_census(store: Store, other: Store) -> tuple[Census, int]:
     matches = np.array([-1 if (at := other.find(item)) is None else at for item in store.items], np.int64)
     counts = np.stack([store.counts, np.append(other.counts, 0)[matches]], axis=1)
     starts = np.stack([offsets_of(store.counts)[:-1], offsets_of(other.counts)[matches] + store.counts.sum()], axis=1)
-    lines = np.concatenate([lines_of(store), lines_of(other) + len(store)])[spans(starts.ravel(), counts.ravel())]
+    lines = np.concatenate([store.all_tids(), other.all_tids() + len(store)])[spans(starts.ravel(), counts.ravel())]
     bands = np.arange(2, dtype=np.int8).repeat([len(store), len(other)])
     return census_of(lines, counts.sum(axis=1), bands, None), len(other.items) + int(np.count_nonzero(matches < 0))
 

@@ -121,13 +121,20 @@ class Coder(dict[Any, int]):
 
     def codes_of_numbers(self, numbers: Array) -> Array:
         """As `codes`, but each distinct one is looked up once. None may be negative."""
-        if numbers.max(initial=0) >= 4 * len(numbers):
-            distinct, ranks = np.unique(numbers, return_inverse=True)
-            return self.codes(distinct.tolist()).take(ranks)
-        codes = np.bincount(numbers).astype(np.int32)
-        distinct = np.flatnonzero(codes)
-        codes[distinct] = self.codes(distinct.tolist())
-        return codes.take(numbers)
+        distinct, ranks = ranked(numbers)
+        return self.codes(distinct.tolist()).take(ranks)
+
+
+def ranked(numbers: Array) -> tuple[Array, Array]:
+    """The distinct numbers, none of which may be negative, and each one's place among them."""
+    if (size := int(numbers.max(initial=0)) + 1) > 16 * len(numbers):  # memory follows the data, not the largest id
+        distinct, ranks = np.unique(numbers, return_inverse=True)
+        return distinct, ranks.astype(np.int32)
+    places, seen = np.empty(size, np.int32), np.zeros(size, bool)
+    seen[numbers] = True
+    distinct = np.flatnonzero(seen)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[numbers]
 
 
 def column_of(cells: Iterable[Any], *, from_text: bool = False) -> Column:

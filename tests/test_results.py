@@ -24,13 +24,14 @@ LABELS = sorted(["007", "7", "NA", "a,b", "=1+1", "[red]", "<b>", 'q"\\', "é\n"
 def test_labels_survive_every_way_out(tmp_path, labels):
     bitmine.read([labels, labels, []]).save(tmp_path / "store")
     found = bitmine.diverse(tmp_path / "store", dict.fromkeys(labels, "A"), min_count=2)
-    expected = [{"items": labels, "count": 2, "support": 2 / 3, "score": 0.0}]
+    figures = {"score": 0, "surprise": 0, "lift": 1, "significant": None if len(labels) > 8 else False, "expected": 2}
+    expected = [{"items": labels, "count": 2, "support": 2 / 3, **figures}]
     for name in ("a.csv", "a.jsonl", "a.parquet"):
         found.write(tmp_path / name)
     with open(tmp_path / "a.csv", encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     assert rows[0]["items"].startswith("[")  # never a formula
-    assert [{name: json.loads(cell) for name, cell in row.items()} for row in rows] == expected
+    assert [{name: json.loads(cell or "null") for name, cell in row.items()} for row in rows] == expected
     assert [json.loads((tmp_path / "a.jsonl").read_bytes())] == expected
     assert pl.read_parquet(tmp_path / "a.parquet").to_dicts() == found.to_polars().to_dicts() == expected
     assert found.to_arrow().to_pylist() == found.to_pandas().to_dict("records") == expected
@@ -80,8 +81,8 @@ def test_an_empty_result_has_its_columns(tmp_path):
     found = bitmine.diverse(letters("a"), {"a": "A"}, min_count=2)
     found.write(tmp_path / "a.csv")
     found.write(tmp_path / "a.parquet")
-    columns = ["items", "count", "support", "score"]
-    assert (tmp_path / "a.csv").read_text() == "items,count,support,score\n"
+    columns = ["items", "count", "support", "score", "surprise", "lift", "significant", "expected"]
+    assert (tmp_path / "a.csv").read_text() == ",".join(columns) + "\n"
     assert pl.read_parquet(tmp_path / "a.parquet").columns == found.to_arrow().column_names == columns
 
 
@@ -103,7 +104,7 @@ def test_explanation():
     [why] = bitmine.explain(bitmine.diverse(store, tree, min_count=2))
     assert (why.names, why.paths) == (("tea", "jam"), (("A", "A1"), ("A", "A2")))
     assert (why.score, why.shares) == (1 / 3, {"top": 0, "low": 1 / 3})
-    assert (why.lift, why.customers, why.baskets) == (4 / 3, 1, ["o1", "o2"])
+    assert (why.lift, why.split, why.customers, why.baskets) == (1, ((2,), (1,)), 1, ["o1", "o2"])
     assert bitmine.explain(bitmine.rules(bitmine.maximal(store, min_count=2)), tree) == [why, why]
 
 

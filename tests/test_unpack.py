@@ -8,9 +8,9 @@ from pyroaring import FrozenBitMap
 
 import bitmine
 from bitmine.arrays import offsets_of
-from bitmine.query.unpack import unpack_bits, unpack_tids
 from bitmine.store import format as store_format
 from bitmine.store.tidsets import serialize, tids_of
+from bitmine.store.unpack import unpack_bits, unpack_tids
 
 BASKETS = 5 * 65_536 + 700
 WIDTH = -(-BASKETS // 512) * 8

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from decimal import Decimal
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -161,8 +162,13 @@ def test_a_frames_index_is_left_out_unless_it_is_named(tmp_path):
 def test_ids_that_differ_by_a_nanosecond(tmp_path, kind):
     table = pa.table({"order": pa.array([10**12, 10**12 + 1], kind), "item": ["tea", "jam"]})
     pq.write_table(table, tmp_path / "a.parquet")
-    for source in (tmp_path / "a.parquet", table, table.to_reader(), pl.from_arrow(table)):
+    for source in (table, table.to_reader(), pl.from_arrow(table)):
         assert spelled(bitmine.read(source, **LINES)) == "tea | jam"
+    if duckdb.__version__ < "2" and kind != pa.timestamp("ns"):
+        with pytest.raises(bitmine.DataError, match="would round"):
+            bitmine.read(tmp_path / "a.parquet", **LINES)
+    else:
+        assert spelled(bitmine.read(tmp_path / "a.parquet", **LINES)) == "tea | jam"
 
 
 def test_times_as_ids_do_not_depend_on_their_unit(tmp_path):

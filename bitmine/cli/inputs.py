@@ -36,7 +36,7 @@ def check_outputs(options: Options) -> None:
     """No command may write over what it reads, except to extend a store."""
     if "data" not in options:
         return
-    inputs = identities_in(_files([*options["data"], *options.get("tree", ())]))
+    inputs = identities_in(_files([*options["data"], *options.get("tree", ()), *filter(None, [options.get("sets")])]))
     for output in (options[name] for name in ("output", "plot") if name in options):
         files.spare_inputs(output, inputs)
     if "output" not in options and inputs & identities_of([sys.stdout]):

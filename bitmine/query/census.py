@@ -13,7 +13,6 @@ import numpy as np
 from bitmine.arrays import Array, aligned, offsets_of
 from bitmine.compiled import kernel, step
 from bitmine.compiled.lanes import LANES, Lanes, load, lowest_bit, popcount, splat, store, total
-from bitmine.query.unpack import unpack_tids
 from bitmine.store.store import Store
 
 VECTOR = 64 * LANES  # places; a band has whole vectors
@@ -47,16 +46,9 @@ class Desk(NamedTuple):
         return Desk(np.empty(len(census.tids) + 1, np.int32), np.zeros(len(census.bands), np.int64), met)
 
 
-def lines_of(store: Store) -> Array:
-    """Each item's baskets, one item after another."""
-    tids = np.empty(store.counts.sum(), np.int32)
-    unpack_tids(store.tidsets.serialized(np.arange(len(store.items))), len(store), offsets_of(store.counts), tids)
-    return tids
-
-
 def census_by_size(store: Store) -> Census:
     """A basket's band is the logarithm of its number of items. An empty one is in none."""
-    lines, lengths = lines_of(store), np.zeros(len(store), np.int32)
+    lines, lengths = store.all_tids(), np.zeros(len(store), np.int32)
     _tally(lines, lengths)
     exponents = np.frexp(lengths.astype(np.float32 if len(store.items) < 1 << 24 else float))[1]
     numbers = np.cumsum(np.bincount(exponents, minlength=2)[1:] > 0)
@@ -67,7 +59,7 @@ def census_by_size(store: Store) -> Census:
 
 
 def census_of(lines: Array, counts: Array, bands: Array, owners: Array | None) -> Census:
-    """Of items with these `lines`, which it takes over, and `counts`. `bands` has each basket's, or -1."""
+    """Of items with these `lines` and `counts`. `bands` has each basket's, or -1."""
     sizes = np.bincount(bands + 1, minlength=2)[1:]
     widths = np.maximum(-(-sizes // VECTOR), 1) * LANES
     edges, width = offsets_of(widths), int(widths.sum())
@@ -76,12 +68,20 @@ def census_of(lines: Array, counts: Array, bands: Array, owners: Array | None) -
     slots, bits = np.full(len(counts), -1, np.int32), aligned(columns * width, np.int64).reshape(columns, width)
     slots[np.argpartition(-counts, columns - 1)[:columns] if columns else []], bits[:] = np.arange(columns), 0
     census = Census(
-        *(offsets_of(counts), lines, slots, bits, np.zeros((len(counts), len(sizes)), np.int32), sizes, edges),
+        *(
+            offsets_of(counts),
+            np.empty_like(lines),
+            slots,
+            bits,
+            np.zeros((len(counts), len(sizes)), np.int32),
+            sizes,
+            edges,
+        ),
         bands=np.arange(len(sizes), dtype=np.int32).repeat(widths),
         tids=np.empty(64 * width, np.int32),
         owners=np.empty(0, np.int32) if owners is None else np.ascontiguousarray(owners, np.int32),
     )
-    _fill(census, bands, np.empty(len(bands), np.int32), 64 * edges)
+    _fill(census, lines, bands, np.empty(len(bands), np.int32), 64 * edges)
     return census
 
 
@@ -92,7 +92,7 @@ def _tally(tids: Array, lengths: Array) -> None:
 
 
 @kernel
-def _fill(census: Census, bands: Array, place_of: Array, cursors: Array) -> None:
+def _fill(census: Census, lines: Array, bands: Array, place_of: Array, cursors: Array) -> None:
     for tid in range(len(bands)):
         if bands[tid] >= 0:
             place_of[tid], census.tids[cursors[bands[tid]]] = cursors[bands[tid]], tid
@@ -100,7 +100,7 @@ def _fill(census: Census, bands: Array, place_of: Array, cursors: Array) -> None
     for item in range(len(census.slots)):
         places = census.places[census.heads[item] : census.heads[item + 1]]
         for at in range(len(places)):
-            places[at] = place_of[places[at]]
+            places[at] = place_of[lines[census.heads[item] + at]]
         if census.slots[item] < 0:
             _count_places(census, places, census.counts[item])
         else:

@@ -12,7 +12,8 @@ from pyroaring import FrozenBitMap
 from bitmine.arrays import Array
 from bitmine.query.rows import Rows, recover_rows
 from bitmine.store.store import Store
-from bitmine.store.tidsets import Serialized, serialize
+from bitmine.store.tidsets import serialize
+from bitmine.store.unpack import Listed, Serialized
 
 TARGETS = ("maximal", "closed", "frequent")
 NO_LIMIT = 1 << 30
@@ -46,13 +47,13 @@ class Query:
         baskets = self.store.tidset_at(self.required)
         return [tidset & baskets for tidset in tidsets]
 
-    def serialized(self) -> Serialized:
-        """The same `tidsets`, which a saved store need not decode for this."""
-        return serialize(self.tidsets) if self.required else self.store.tidsets.serialized(self.items)
+    def raw(self) -> Serialized | Listed:
+        """The same `tidsets`, for kernels to unpack."""
+        return serialize(self.tidsets) if self.required else self.store.tidsets.raw(self.items)
 
     @cached_property
     def rows(self) -> Rows:
-        return recover_rows(self.serialized(), self.counts, len(self.store), self.owners)
+        return recover_rows(self.raw(), self.counts, len(self.store), self.owners)
 
     @property
     def owners(self) -> Array:

@@ -13,8 +13,7 @@ import numpy as np
 from bitmine.arrays import Array, aligned, offsets_of
 from bitmine.compiled import Record, kernel, step, sweep
 from bitmine.compiled.lanes import HALF_LANES, halves_below, load, lowest_bit, prefetch, splat, store
-from bitmine.query.unpack import unpack_tids
-from bitmine.store.tidsets import Serialized
+from bitmine.store.unpack import Listed, Serialized, unpack_tids
 
 STRIDE = 2 * HALF_LANES  # cells copied at a time; buffers end in this much slack
 BLOCK = 64  # rows gathered at a time: they stay in the cache to be tallied, and fill a word of a bit matrix
@@ -54,7 +53,7 @@ class Tallies(NamedTuple):
         return Tallies(zeros, *np.empty((2, columns + 2), np.int32))
 
 
-def recover_rows(tidsets: Serialized, counts: Array, baskets: int, owners: Array) -> Rows:
+def recover_rows(tidsets: Serialized | Listed, counts: Array, baskets: int, owners: Array) -> Rows:
     """Turn the columns' tidsets into rows, in which the columns ascend."""
     columns, lines = len(counts), int(counts.sum())
     *parts, end = offsets_of([lines + baskets + STRIDE, baskets + 1, columns + 1, lines, len(owners)]).tolist()

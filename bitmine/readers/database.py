@@ -17,7 +17,6 @@ from bitmine.machine import address_space_left, cores
 from bitmine.readers.source import scratch_folder
 
 if TYPE_CHECKING:
-
     from duckdb import DuckDBPyConnection as Connection
     from duckdb import DuckDBPyRelation as Relation
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
-from bitmine.labels import Coder, Label, coded
+from bitmine.labels import Coder, Column, Label, coded, ranked
+from bitmine.readers.digits import plain_integers
 from bitmine.readers.lines import MAX_LINES, Lines, check_limit
 from bitmine.readers.reading import EMPTY, Reading
 from bitmine.readers.source import File
@@ -74,7 +75,8 @@ def _has_utilities(head: str) -> bool:
 def _read(file: File, reading: Reading, dialect: _Dialect | None) -> Lines:
     """Without a `dialect`, any word is an item."""
     names: dict[Label, str] = {}
-    coder, codes, lengths, line, size = Coder(), [np.empty(0, np.int32)], [np.empty(0, np.int64)], 1, 0
+    pieces: list[tuple[Array, bool]] = []  # each of numbers, or else of the coder's codes
+    coder, lengths, line, size = Coder(), [np.empty(0, np.int64)], 1, 0
     for chunk in file.chunks(reading):
         if dialect and _has_remarks(chunk):
             names |= {int(item): name.strip() for item, name in _SPMF_HEADER.findall(chunk) if item}
@@ -83,21 +85,27 @@ def _read(file: File, reading: Reading, dialect: _Dialect | None) -> Lines:
             reading.left_out["of remarks"] += 0 if dialect.has_headers else remarks
         if dialect and dialect.has_utilities:
             chunk = _UTILITIES.sub(r"\1", chunk)
-        parsed = _plain_integers(chunk, coder)
+        parsed = plain_integers(chunk)
         if parsed is None and dialect:
             _check_integers(file, chunk, line, dialect.has_headers)
         some, per_line = parsed or _words(chunk, coder)
-        codes.append(some)
+        pieces.append((some, parsed is not None))
         lengths.append(per_line[per_line > 0])
         reading.left_out[EMPTY] += len(per_line) - len(lengths[-1])
         line, size = line + len(per_line), size + len(some)
         check_limit("order lines", size, MAX_LINES)
-    has_words = str in set(map(type, coder))
-    values = list(map(str, coder) if has_words else coder)
-    sizes, items = np.concatenate(lengths), coded(np.concatenate(codes), values, from_text=has_words)
-    del codes
+    sizes, items = np.concatenate(lengths), _items(pieces, coder)
+    del pieces
     names = {item: name for item in items.labels if (name := names.get(item))} if names else {}
     return Lines(len(sizes), np.arange(len(sizes), dtype=np.int32).repeat(sizes), items, names=names)
+
+
+def _items(pieces: list[tuple[Array, bool]], coder: Coder) -> Column:
+    if not coder:
+        distinct, ranks = ranked(np.concatenate([np.empty(0, np.uint8), *(some for some, _ in pieces if len(some))]))
+        return Column(ranks, distinct.tolist())
+    codes = np.concatenate([coder.codes_of_numbers(some) if plain else some for some, plain in pieces])
+    return coded(codes, list(map(str, coder)), from_text=True)
 
 
 def _check_integers(file: File, chunk: str, first_line: int, spmf: bool) -> None:
@@ -113,21 +121,3 @@ def _words(chunk: str, coder: Coder) -> tuple[Array, Array]:
     """The items' codes, and the number of items on each line."""
     rows = [line.split() for line in chunk.removesuffix("\n").split("\n")]
     return coder.codes(chain.from_iterable(rows)), np.fromiter(map(len, rows), np.int64)
-
-
-def _plain_integers(chunk: str, coder: Coder) -> tuple[Array, Array] | None:
-    """As `_words`, several times faster, if every item is a plain integer that is not negative."""
-    text = b" " + chunk.removesuffix("\n").encode("ascii", "replace") + b"\n"
-    if text.translate(None, b"0123456789 \t\n") or _has_leading_zero(text):
-        return None
-    numbers = np.fromstring(text.replace(b"\n", b" -1 "), np.int64, sep=" ")
-    if numbers.max() >= 10**18:  # it may have been cut down to fit
-        return None
-    ends = numbers < 0
-    return coder.codes_of_numbers(numbers[~ends]), np.diff(np.flatnonzero(ends), prepend=-1) - 1
-
-
-def _has_leading_zero(text: bytes) -> bool:
-    """Among digits and white space."""
-    characters, zero = np.frombuffer(text, np.uint8), ord("0")
-    return bool(((characters[:-2] < zero) & (characters[1:-1] == zero) & (characters[2:] >= zero)).any())

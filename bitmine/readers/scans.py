@@ -100,6 +100,8 @@ def parquet_table(file: File, reading: Reading, ordered: bool) -> Iterator[Table
         table.index_names = [name for (note,) in notes.fetchall() for name in json.loads(note).get("index_columns", ())]
         wide = db.execute(f"SELECT name FROM parquet_schema({paths}) WHERE precision > 38")
         table.rounded = {name for (name,) in wide.fetchall()}
+        fine = db.execute(f"SELECT name FROM parquet_schema({paths}) WHERE logical_type LIKE '%NanoSeconds%'")
+        table.in_nanoseconds = {name for (name,) in fine.fetchall()}
         yield table
 
 

@@ -34,6 +34,7 @@ class SqlTable(Table):
     """The view `source`, whose columns are c0, c1 and so on. With a `separator`, they are a file's text."""
 
     rounded: Collection[str] = ()  # decimals that are too wide for DuckDB, which reads them as floats
+    in_nanoseconds: Collection[str] = ()
 
     def __init__(
         self, db: Any, name: str, names: list[Any], reading: Reading, ordered: bool, separator: str | None = None
@@ -167,6 +168,8 @@ class SqlTable(Table):
         kind, name = self._types[position].upper(), self.names[position]
         if name in self.rounded and self._any(table, f"abs({column}) >= 1e15"):
             raise DataError(f"{self.name}: the column {name!r} has too many digits to tell ids apart: save it as text")
+        if name in self.in_nanoseconds and "_NS" not in kind:
+            raise DataError(f"{self.name}: this DuckDB would round the times in {name!r}: upgrade it to 2.0 or later")
         if kind in ("TIMESTAMP_NS", "TIME_NS"):  # as Python would write it
             padded = (
                 rf"regexp_replace(regexp_replace({column}::VARCHAR, '\.\d+$', '\000000'), '(\.\d{{6}}\d*?)0*$', '\1')"

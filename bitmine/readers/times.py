@@ -51,7 +51,8 @@ def _moment(dayfirst: bool) -> str:
     order = ("%d", "%m") if dayfirst else ("%m", "%d")
     starts = [*(mark.join([*order, ""]) for mark in "/.-"), *_SPELLED]
     year_first = _strptime(_with_clocks(["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"]))
-    iso = f"coalesce(try_cast(label AS TIMESTAMPTZ)::TIMESTAMP, {year_first})"
+    with_seconds = r"regexp_replace(label, '([T ]\d\d:\d\d)([-+Z])', '\1:00\2')"  # which DuckDB 1 needs before a zone
+    iso = f"coalesce(try_cast({with_seconds} AS TIMESTAMPTZ)::TIMESTAMP, {year_first})"
     others = _strptime(_with_clocks([start + year for start in starts for year in _YEARS]))
     return (
         rf"CASE WHEN regexp_matches(label, '^\d{{4}}\D') THEN {iso} WHEN regexp_matches(label, '\d') THEN {others} END"

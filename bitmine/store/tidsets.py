@@ -4,23 +4,13 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from pyroaring import FrozenBitMap
 
 from bitmine.arrays import Array, offsets_of
-
-_WITHOUT_RUNS = 12346  # the cookie of such a bitmap, in the RoaringFormatSpec
-_FEW = 256  # members, whose containers are sure to be arrays
-
-
-class Serialized(NamedTuple):
-    """Bitmaps in Roaring's portable format, as spans of `data`."""
-
-    data: Array
-    starts: Array
-    ends: Array
+from bitmine.store.unpack import Listed, Serialized, unpack_tids
 
 
 class Tidsets:
@@ -39,6 +29,10 @@ class Tidsets:
     def serialized(self, positions: Array) -> Serialized:
         return serialize(self.at(positions.tolist()))
 
+    def raw(self, positions: Array) -> Listed:
+        """As kernels can unpack them soonest."""
+        return Listed(self._tids, self._offsets[positions], self._offsets[positions + 1])
+
     def _make(self, at: int) -> FrozenBitMap:
         tids = self._tids[self._offsets[at] : self._offsets[at + 1]]
         tidset = self._made[at] = FrozenBitMap(array("I", tids.tobytes()))  # several times faster than an ndarray
@@ -46,20 +40,15 @@ class Tidsets:
 
 
 class SavedTidsets:
-    def __init__(self, data: Any, offsets: Array, counts: Array) -> None:
-        self._data, self._offsets, self._counts = data, offsets, counts
+    def __init__(self, data: Any, offsets: Array, counts: Array, baskets: int) -> None:
+        self._data, self._offsets, self._counts, self._baskets = data, offsets, counts, baskets
         self._decoded: dict[int, FrozenBitMap] = {}
         self._members: Array | None = None
 
     def members(self) -> Array:
-        """Making an object of each small bitmap would take most of the time, so those are read together."""
         if self._members is None:
-            halves = np.ndarray(max(len(self._data) - 1, 0), "<u2", self._data, strides=(1,))  # one at every byte
-            starts, counts = self._offsets[:-1], self._counts
-            small = (halves[starts] == _WITHOUT_RUNS) & (counts <= _FEW)
-            members, of_small = np.empty(counts.sum(), np.int32), small.repeat(counts)
-            members[of_small] = _members_of_arrays(halves, starts[small], counts[small])
-            members[~of_small] = tids_of(self.at(np.flatnonzero(~small).tolist()))
+            members = np.empty(self._counts.sum(), np.int32)
+            unpack_tids(self.raw(np.arange(len(self._counts))), self._baskets, offsets_of(self._counts), members)
             members.flags.writeable = False
             self._members = members
         return self._members
@@ -70,23 +59,11 @@ class SavedTidsets:
     def serialized(self, positions: Array) -> Serialized:
         return Serialized(np.frombuffer(self._data, np.uint8), self._offsets[positions], self._offsets[positions + 1])
 
+    raw = serialized
+
     def _decode(self, at: int) -> FrozenBitMap:
         tidset = self._decoded[at] = FrozenBitMap.deserialize(self._data[self._offsets[at] : self._offsets[at + 1]])
         return tidset
-
-
-def _members_of_arrays(halves: Array, starts: Array, counts: Array) -> Array:
-    """After a cookie and the number of containers come each one's key and size, their offsets, and the low halves."""
-    containers = halves[starts + 4].astype(np.int64)
-    keys = _steps(starts + 8, containers, 4)
-    high = (halves[keys].astype(np.int32) << 16).repeat(halves[keys + 2] + 1)
-    return high | halves[_steps(starts + 8 + 8 * containers, counts, 2)]
-
-
-def _steps(starts: Array, counts: Array, step: int) -> Array:
-    """`counts` positions from each of `starts`."""
-    offsets = offsets_of(counts) * step
-    return np.arange(0, offsets[-1], step) + np.repeat(starts - offsets[:-1], counts)
 
 
 def serialize(tidsets: Iterable[FrozenBitMap]) -> Serialized:

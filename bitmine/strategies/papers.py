@@ -15,7 +15,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.batch import NO_SETS, Batch
 from bitmine.compiled import kernel
-from bitmine.query.census import Census, Desk, census_of, customers_of, lines_of, list_baskets
+from bitmine.query.census import Census, Desk, census_of, customers_of, list_baskets
 from bitmine.query.extensions import Extensions, extend
 from bitmine.query.postings import Postings, joined, posting_pieces
 from bitmine.query.query import Query
@@ -108,7 +108,7 @@ class PaperSearch(Strategy):
     @cached_property
     def _evidence(self) -> tuple[Extensions, Census, Desk]:
         store = self.query.store
-        census = census_of(lines_of(store), store.counts, np.zeros(len(store), np.int8), self.query.owners)
+        census = census_of(store.all_tids(), store.counts, np.zeros(len(store), np.int8), self.query.owners)
         return Extensions.of(self.query, census), census, Desk.at(census)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from llvmlite import binding as llvm
 
-from tools.benchmark import features, long_runs, peers, reading, results, speed, untuned
+from tools.benchmark import features, long_runs, page, peers, reading, results, slices, speed, untuned
 from tools.benchmark.harness import Bench, print_table
 
 SUITES = {
@@ -21,6 +21,9 @@ SUITES = {
     "long": long_runs.run,
     "untuned": untuned.run,
     "results": results.run,
+    "page": page.run,
+    "slices": slices.run,
+    "slices-scale": slices.run_scale,
     "features": features.run,
 }
 

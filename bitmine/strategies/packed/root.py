@@ -11,7 +11,7 @@ from bitmine.compiled import kernel
 from bitmine.compiled.lanes import LANES
 from bitmine.query.query import Query
 from bitmine.query.rows import Rows
-from bitmine.query.unpack import unpack_bits
+from bitmine.store.unpack import unpack_bits
 from bitmine.strategies.packed.breadth import NO_BREADTHS, breadths_of
 from bitmine.strategies.packed.forms import BITS, SHARED, Table
 from bitmine.strategies.packed.matrix import first_rows, matrix_of
@@ -73,7 +73,7 @@ def _fill_matrix(query: Query, words: Array, width: int) -> None:
     words[:] = 0
     matrix = words[: (columns + 2) * width].reshape(-1, width)
     matrix[-1, : baskets // 64], matrix[-1, baskets // 64 :][:1] = -1, first_rows(baskets % 64)
-    unpack_bits(query.serialized(), matrix[:columns])
+    unpack_bits(query.raw(), matrix[:columns])
 
 
 @kernel

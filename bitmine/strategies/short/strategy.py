@@ -11,8 +11,8 @@ from bitmine.arrays import Array, aligned, offsets_of
 from bitmine.batch import Pile
 from bitmine.compiled.lanes import LANES
 from bitmine.query.query import Query
-from bitmine.query.unpack import unpack_tids
 from bitmine.ranking.base import Ranking
+from bitmine.store.unpack import unpack_tids
 from bitmine.strategies.base import Outcome, Stats, Strategy
 from bitmine.strategies.goal import Bar, Goal
 from bitmine.strategies.output import Output
@@ -66,7 +66,7 @@ class ShortSide(Strategy):
     def _root(self) -> tuple[Array, Array]:
         """The list of all the items, in the store's order, and the rows' owners. The shortest baskets come first."""
         query, tids = self.query, np.empty(self.query.counts.sum(), np.int32)
-        unpack_tids(query.serialized(), len(query.store), offsets_of(query.counts), tids)
+        unpack_tids(query.raw(), len(query.store), offsets_of(query.counts), tids)
         lengths = np.bincount(tids)
         baskets = lengths.argsort(kind="stable")[np.count_nonzero(lengths == 0) :]
         row_of, by_item = np.zeros(len(lengths), np.int32), query.items.argsort()

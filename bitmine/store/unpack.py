@@ -12,12 +12,27 @@ from bitmine.arrays import Array
 from bitmine.compiled import kernel, step, sweep
 from bitmine.compiled.lanes import LANES, load, lowest_bit, prefetch, select, store
 from bitmine.errors import DataError
-from bitmine.store.tidsets import Serialized
 
 HAS_RUNS = 12347  # the cookie of a bitmap with run containers
 LARGEST_ARRAY = 4096
 BITSET_WORDS = 1024
 ARRAY, BITSET, RUNS = range(3)
+
+
+class Serialized(NamedTuple):
+    """Bitmaps in Roaring's portable format, as spans of `data`."""
+
+    data: Array
+    starts: Array
+    ends: Array
+
+
+class Listed(NamedTuple):
+    """Lists of baskets, as spans of `tids`. A store that was just read has these, and no bitmaps yet."""
+
+    tids: Array
+    starts: Array
+    ends: Array
 
 
 class Header(NamedTuple):
@@ -34,19 +49,47 @@ class Container(NamedTuple):
     end: int
 
 
-def unpack_tids(tidsets: Serialized, baskets: int, heads: Array, tids: Array) -> None:
+def unpack_tids(tidsets: Serialized | Listed, baskets: int, heads: Array, tids: Array) -> None:
     """Write each bitmap's members to `tids`, from its head to the next."""
-    _check(_write_tids(tidsets, baskets, heads, tids))
+    _check(
+        _copy_tids(tidsets, heads, tids) if isinstance(tidsets, Listed) else _write_tids(tidsets, baskets, heads, tids)
+    )
 
 
-def unpack_bits(tidsets: Serialized, matrix: Array) -> None:
+def unpack_bits(tidsets: Serialized | Listed, matrix: Array) -> None:
     """Set each bitmap's members in a row of the zeroed `matrix`."""
-    _check(_write_bits(tidsets, matrix))
+    _check(_set_bits(tidsets, matrix) if isinstance(tidsets, Listed) else _write_bits(tidsets, matrix))
 
 
 def _check(sound: bool) -> None:
     if not sound:
         raise DataError("the store's bitmaps don't follow its format: build it again")
+
+
+@kernel
+def _copy_tids(lists: Listed, heads: Array, tids: Array) -> bool:
+    for column in range(len(lists.starts)):
+        own, out = lists.tids[lists.starts[column] : lists.ends[column]], tids[heads[column] :]
+        for at in range(len(own)):
+            out[at] = own[at]
+    return True
+
+
+@kernel
+def _set_bits(lists: Listed, matrix: Array) -> bool:
+    for column in range(len(lists.starts)):
+        bits, last, words = 0, -1, matrix[column]
+        for at in range(lists.starts[column], lists.ends[column]):
+            bits, last = _set_bit(words, lists.tids[at], bits, last)
+    return True
+
+
+@step
+def _set_bit(words: Array, tid: int, bits: int, last: int) -> tuple[int, int]:
+    """Baskets ascend, so the `last` word's `bits` build up in a register. Returns both."""
+    word = min(tid >> 6, len(words) - 1)
+    words[word] = bits = select(word == last, bits, 0) | 1 << (tid & 63)
+    return bits, word
 
 
 @step
@@ -162,11 +205,8 @@ def _set_members(data: Array, container: Container, words: Array) -> None:
             store(words, first + word, load(data, container.start + 8 * word))
     elif container.kind == ARRAY:
         bits, last = 0, -1
-        for at in range(container.start, container.end, 2):  # they ascend, so a word builds up in a register
-            tid = container.first + _number(data, at, 2)
-            word = min(tid >> 6, len(words) - 1)
-            words[word] = bits = select(word == last, bits, 0) | 1 << (tid & 63)
-            last = word
+        for at in range(container.start, container.end, 2):
+            bits, last = _set_bit(words, container.first + _number(data, at, 2), bits, last)
     else:
         for at in range(container.start, container.end, 4):
             first, last = _run(data, container, at)
