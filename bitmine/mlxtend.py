@@ -7,12 +7,12 @@ from itertools import chain
 
 import numpy as np
 
-from bitmine import mining
 from bitmine.analysis.splits import EITHER, SideLimits, Splitter
 from bitmine.arrays import Array
 from bitmine.batch import Batch
 from bitmine.errors import BitmineError, DataError, OptionError, needs, one_of
 from bitmine.labels import Coder
+from bitmine.mining import sets as mining
 from bitmine.readers.frames import as_frame
 from bitmine.readers.layouts import from_matrix
 from bitmine.results.itemsets import Itemsets

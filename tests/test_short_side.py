@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitmine
-from bitmine.mining import plan
+from bitmine.mining.sets import plan
 from bitmine.strategies.short.strategy import ShortSide
 from tests import naive
 from tests.helpers import as_dict, as_rows, random_baskets, small_baskets, small_trees, tiny_tasks, with_customers

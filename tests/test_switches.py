@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitmine
-from bitmine import mining
+from bitmine.mining import sets as mining
 from bitmine.options import declared
 from bitmine.options.mining import Switches
 from bitmine.scheduler.run import Run

@@ -21,7 +21,7 @@ import numpy as np
 from distributed import Client, LocalCluster
 
 import bitmine
-from bitmine.mining import plan
+from bitmine.mining.sets import plan
 from bitmine.scheduler.agenda import Agenda, Job
 from bitmine.scheduler.workers import JOB_BYTES, TASKS_PER_JOB, job_seconds
 from tools.benchmark.harness import print_table

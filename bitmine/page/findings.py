@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bitmine.compiled import steady_clock
-from bitmine.discovery import top
 from bitmine.errors import OptionError, whole_number
-from bitmine.mining import diverse
+from bitmine.mining.discovery import top
+from bitmine.mining.diverse import diverse
 from bitmine.options import among, declared
 from bitmine.options.mining import TOP_LENGTHS, Diverse, Top
 from bitmine.options.page import ReportOptions

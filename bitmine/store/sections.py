@@ -82,7 +82,9 @@ def from_bytes(data: bytes, name: str) -> Contents:
         size=loaded("summary")["baskets"],
         items=loaded("items"),
         counts=counts,
-        tidsets=SavedTidsets(sections["bitmaps"], np.frombuffer(sections["offsets"], "<i8"), counts, summary["baskets"]),
+        tidsets=SavedTidsets(
+            sections["bitmaps"], np.frombuffer(sections["offsets"], "<i8"), counts, loaded("summary")["baskets"]
+        ),
         edges=loaded("edges", {}),
         details=cache(details),
         names=cache(lambda: dict(loaded("names"))),

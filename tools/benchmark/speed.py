@@ -111,7 +111,7 @@ def _diverse_seconds(bench: Bench, case: Case) -> float:
 
     def top(store: bitmine.Store) -> bitmine.Itemsets:
         return bitmine.diverse(
-            store, tree, min_count=case["min_count"], unplaced=case.get("unplaced", "error"), threads=1
+            store, tree, min_count=case["min_count"], unplaced=case.get("unplaced", "error"), threads=1, ties="length"
         )
 
     expected = [(tuple(row["items"]), float(Fraction(row["score"]))) for row in case["top10"]]

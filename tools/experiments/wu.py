@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import bitmine
-from bitmine.analysis.distribution import Distribution, distribution
 from bitmine.lab.compare import plots
+from bitmine.lab.compare.distribution import Distribution, distribution
 from bitmine.query.resolve import Placement, make_query
 from tools.benchmark.harness import print_table
 from tools.experiments.lab import SEED, Lab, by_value, draw, panels

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Unpack
 
-from bitmine.analysis.distribution import Distribution, distribution
 from bitmine.errors import OptionError, one_of, whole_number
 from bitmine.lab.compare.comparison import Comparison
+from bitmine.lab.compare.distribution import Distribution, distribution
 from bitmine.lab.compare.entrants import entrants_of, under_bounds
 from bitmine.lab.compare.record import record_of
 from bitmine.lab.compare.sweep import Point, sweep

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from bitmine import files
-from bitmine.analysis.distribution import Distribution
 from bitmine.errors import needs, one_of
+from bitmine.lab.compare.distribution import Distribution
 from bitmine.lab.compare.record import in_words, versions_of
 from bitmine.lab.compare.trials import COUNTERS, VARYING, Trial
 from bitmine.terminal import aligned_rows

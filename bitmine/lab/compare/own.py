@@ -8,18 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bitmine import mining
 from bitmine.errors import one_of
 from bitmine.lab.compare.job import Answer, Entrant, Job, TopK
+from bitmine.mining.answers import collected, ranked
+from bitmine.mining.diverse import plan_diverse
+from bitmine.mining.sets import plan
 from bitmine.options import completed, declared
 from bitmine.options.mining import Diverse, Mining, Switches
 from bitmine.query.resolve import Placement
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
-from bitmine.scheduler.run import Run
 from bitmine.scheduler.settings import strategy_for
-from bitmine.scheduler.sinks.every import Every
-from bitmine.scheduler.sinks.foresight import Foresight
 from bitmine.store.store import as_store
 from bitmine.strategies.base import Strategy
 
@@ -53,17 +52,15 @@ class Own(Entrant):
 
     def _all(self, job: Job, given: Mapping[str, Any]) -> tuple[Strategy, Itemsets]:
         options = completed(Mining, given)
-        search = mining.plan(job.store, job.target, options)
-        sink = Every(Foresight(search, options))
-        run = Run(search, options, sink).to_the_end()
-        return search, Itemsets(job.store, sink.held.batch(), {}, run.complete, run.stats)
+        search = plan(job.store, job.target, options)
+        return search, collected(search, options)
 
     def _best(self, job: Job, top_k: TopK, given: Mapping[str, Any]) -> tuple[Strategy, Itemsets]:
         """Without the figures that `diverse` adds to its sets, which are no part of any strategy."""
         options = completed(Diverse, {**given, "k": top_k.k, "ties": top_k.ties, "bound": self.bound})
         placement = Placement(top_k.tree, top_k.unplaced)
-        search = mining.plan_diverse(job.store, placement, options)
-        return search, mining.ranked(search, options, placement, "no itemsets")
+        search = plan_diverse(job.store, placement, options)
+        return search, ranked(search, options, placement, "no itemsets")
 
 
 def own(text: str, target: str) -> Own:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from bitmine import files
-from bitmine.analysis.distribution import Distribution, score_labels
 from bitmine.errors import needs, one_of
+from bitmine.lab.compare.distribution import Distribution, score_labels
 from bitmine.lab.compare.record import in_words
 from bitmine.lab.compare.trials import Trial
 from bitmine.query.resolve import fraction

@@ -9,7 +9,7 @@ import numpy as np
 
 from bitmine.arrays import Array, offsets_of, spans
 from bitmine.errors import DataError, OptionError, one_of, whole_number
-from bitmine.mining import ranked
+from bitmine.mining.answers import ranked
 from bitmine.options import among, takes
 from bitmine.options.mining import CONTRAST_LENGTHS, TOP_LENGTHS, Discovering, Running, Selection, Top
 from bitmine.query.census import Census, census_by_size, census_of

@@ -1,0 +1,1 @@
+"""The miners that users call."""
