@@ -8,11 +8,29 @@ from pathlib import Path
 
 from llvmlite import binding as llvm
 
-from tools.benchmark import features, long_runs, page, peers, reading, results, slices, speed, untuned
+from tools.benchmark import (
+    earlier,
+    features,
+    long_runs,
+    page,
+    peers,
+    rankings,
+    reading,
+    results,
+    shapes,
+    slices,
+    speed,
+    untuned,
+)
 from tools.benchmark.harness import Bench, print_table
 
 SUITES = {
     "speed": speed.run,
+    "earlier": earlier.run,
+    "rankings": rankings.run,
+    "rankings-scale": rankings.run_scale,
+    "shapes": shapes.run,
+    "draws": shapes.run_draws,
     "targets": peers.run_targets,
     "mlxtend": peers.run_mlxtend,
     "papers": peers.run_papers,
@@ -33,6 +51,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: speed)")
     parser.add_argument("--data", type=Path, default=os.environ.get("BITMINE_DATA"), help="default: $BITMINE_DATA")
     parser.add_argument("--plot", type=Path, help="draw the speed suite's ratios here")
+    parser.add_argument("--against", default="70db275", help="the commit for the suite earlier (default: 0.1.0)")
     options = parser.parse_args()
     if options.data is None or set(options.suites) - set(SUITES):
         parser.error(
@@ -41,7 +60,7 @@ def main() -> None:
     logging.getLogger("bitmine").setLevel(logging.ERROR)
     print(f"Processor: {llvm.get_host_cpu_name()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.data.resolve(), Path(scratch), options.plot)
+        bench = Bench(options.data.resolve(), Path(scratch), options.plot, options.against)
         for suite in options.suites or ["speed"]:
             SUITES[suite](bench)
     print_table("Targets", ("Work", "Target", "Measured", ""), bench.verdicts)

@@ -43,6 +43,7 @@ class Bench:
     data: Path
     scratch: Path
     plot: Path | None
+    against: str  # a commit
     verdicts: list[tuple[str, str, str, str]] = field(default_factory=list)
 
     def cases(self) -> list[Case]:
@@ -83,7 +84,7 @@ class Bench:
         measured = statistics.geometric_mean(ratios)
         target = f"{mean:g}x" + (f", none under {floor:g}x" if floor else "")
         self.judge(
-            work, target, f"{measured:.1f}x, least {min(ratios):.1f}x", measured >= mean and min(ratios) >= floor
+            work, target, f"{measured:.3g}x, least {min(ratios):.3g}x", measured >= mean and min(ratios) >= floor
         )
 
 

@@ -60,7 +60,9 @@ class Pyfim(NamedTuple):
     sets: int
 
 
-def pyfim_run(rows: Rows, target: str, count: int, algorithms: list[str], report: str = "#") -> Pyfim:
+def pyfim_run(
+    rows: Rows, target: str, count: int, algorithms: list[str], report: str = "#", patience: float = 3
+) -> Pyfim:
     """The run of the faster algorithm, from lists in memory, and by default only counting."""
     options = {"target": {"maximal": "m", "closed": "c", "frequent": "s"}[target], "supp": -count, "report": report}
 
@@ -72,11 +74,11 @@ def pyfim_run(rows: Rows, target: str, count: int, algorithms: list[str], report
             sizes.append(int(sum(found.values())) if report == "#" else len(found))
             return found  # so that freeing it is not timed
 
-        return Pyfim(seconds(mine), algorithm, sizes[0])
+        return Pyfim(seconds(mine, patience=patience), algorithm, sizes[0])
 
     runs: list[Pyfim] = []
     for algorithm in algorithms:  # where one takes a second, the other can take hours
-        runs += filter(None, [within(5 + 2 * min(runs).seconds if runs else 120, partial(timed, algorithm))])
+        runs += filter(None, [within(patience + 2 * min(runs).seconds + 1 if runs else 120, partial(timed, algorithm))])
     return min(runs)
 
 
