@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -18,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = vars(make_parser(next(iter(arguments), None)).parse_args(arguments))
     if argv is None:  # the process is ours
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its idle threads spin at start
+        gc.set_threshold(100_000)  # imports make many objects and no garbage
+        atexit.register(gc.freeze)  # and the end of the process frees it all
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
     try:
         from bitmine.cli import commands

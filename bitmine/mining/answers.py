@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from bitmine.errors import whole_number
 from bitmine.options.mining import Discovering, Diverse, Mining, Searching
@@ -17,9 +17,6 @@ from bitmine.scheduler.sinks.every import Every
 from bitmine.scheduler.sinks.foresight import Foresight
 from bitmine.strategies.base import Strategy
 from bitmine.terminal import log, plural
-
-if TYPE_CHECKING:
-    pass
 
 
 def collected(strategy: Strategy, options: Mining) -> Itemsets:

@@ -11,7 +11,7 @@ from bitmine.options.mining import Diverse, Indexing
 from bitmine.query.resolve import Placement, make_query
 from bitmine.ranking.diverse import ByDiversity
 from bitmine.ranking.diverserank import exact_scores
-from bitmine.ranking.figures import figures_of
+from bitmine.ranking.figures import Deferred, figures_of
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
 from bitmine.scheduler.settings import strategy_for
@@ -31,8 +31,11 @@ def diverse(data: Any, tree: Any, **options: Unpack[Diverse]) -> Itemsets:
     placement = Placement(as_tree(tree), options["unplaced"])
     strategy = plan_diverse(data, placement, options)
     found = ranked(strategy, options, placement, why_empty(strategy.query))
-    scores, census = exact_scores(placement.ancestors, found.sets)[0], cast(ByDiversity, strategy.ranking).census
-    return replace(found, figures={"score": scores, **figures_of(found.store, census, found.sets)})
+    scores = {"score": exact_scores(placement.ancestors, found.sets)[0]}
+    if options["ties"] == "length":
+        return replace(found, figures=Deferred(scores, found.store, found.sets))
+    census = cast(ByDiversity, strategy.ranking).census
+    return replace(found, figures=scores | figures_of(found.store, census, found.sets))
 
 
 @takes(Indexing)

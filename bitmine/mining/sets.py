@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import Any, Unpack, cast
 
 from bitmine.batch import NO_SETS
 from bitmine.mining.answers import collected, parameters, why_empty
@@ -18,9 +18,6 @@ from bitmine.scheduler.settings import strategy_for
 from bitmine.scheduler.sinks.lengths import Lengths
 from bitmine.store.store import as_store
 from bitmine.strategies.base import Strategy
-
-if TYPE_CHECKING:
-    pass
 
 
 @takes(Mining)

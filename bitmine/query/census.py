@@ -127,8 +127,8 @@ def copy_column(census: Census, item: int, words: Array) -> None:
 
 
 @step
-def count_bands(census: Census, desk: Desk, items: Array, counts: Array) -> None:
-    """How many baskets of each band hold all the items."""
+def count_bands(census: Census, desk: Desk, items: Array, counts: Array) -> int:
+    """How many baskets of each band hold all the items. Returns their sum."""
     rarest = _rarest(census, items)
     for band in range(len(counts)):
         counts[band] = census.counts[rarest, band] if len(items) == 1 else 0
@@ -140,6 +140,10 @@ def count_bands(census: Census, desk: Desk, items: Array, counts: Array) -> None
             for word in range(census.edges[band], census.edges[band + 1], LANES):
                 baskets = baskets + popcount(holding(census, items, word))
             counts[band] = total(baskets)
+    count = 0
+    for band in range(len(counts)):
+        count += counts[band]
+    return count
 
 
 @step

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.batch import Batch
 from bitmine.compiled import kernel, step
-from bitmine.query.census import Census, customers_of, list_baskets
+from bitmine.query.census import Census, census_by_size, count_bands, customers_of, list_baskets
 from bitmine.ranking.surprise import MOST_ITEMS, Splitter, cuts_of, evidence, expected_count
 from bitmine.store.store import Store
 
@@ -56,6 +58,26 @@ def figures_of(store: Store, census: Census, sets: Batch, alpha: float = ALPHA) 
     return measure(store, census, sets).figures(sets.lengths, chosen_from(store, alpha))
 
 
+class Deferred(Mapping[str, Array]):
+    """The `known` figures, and the others on their first use: they can cost more than the search did."""
+
+    def __init__(self, known: dict[str, Array], store: Store, sets: Batch) -> None:
+        self._known, self._store, self._sets = known, store, sets
+
+    @cached_property
+    def _all(self) -> dict[str, Array]:
+        return self._known | figures_of(self._store, census_by_size(self._store), self._sets)
+
+    def __getitem__(self, name: str) -> Array:
+        return (self._known if name in self._known else self._all)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+
 def measure(store: Store | None, census: Census, sets: Batch) -> Measured:
     """The store lends its values."""
     values = None if store is None else store.values
@@ -75,7 +97,11 @@ def _measure(
     census = splitter.census
     for row in range(first, last):
         items = members[offsets[row] : offsets[row + 1]]
-        out.counts[row] = buyers = count = list_baskets(census, splitter.desk, items)
+        if len(census.owners) or len(values):
+            count = list_baskets(census, splitter.desk, items)
+        else:
+            count = count_bands(census, splitter.desk, items, splitter.counts[0])
+        out.counts[row] = buyers = count
         if len(census.owners):
             out.customers[row], blanks = customers_of(census, splitter.desk, count)
             buyers = out.customers[row] + blanks

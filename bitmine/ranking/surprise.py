@@ -15,6 +15,7 @@ from bitmine.query.census import Census, Desk, copy_column, count_bands, custome
 MOST_ITEMS = 8  # for which every split is tried. A longer set is only split into one or two items and the rest
 Measure = TypeVar("Measure", float, Array)
 NONE, ONE, TWO, SPARE = range(4)
+MEMOS, SCRAMBLER = 1 << 13, 0x2545F4914F6CDD1D
 
 
 class Splitter(NamedTuple):
@@ -24,13 +25,15 @@ class Splitter(NamedTuple):
     desk: Desk
     part: Array  # the items on one side of a split
     counts: Array  # of each side in each band
+    memos: Array  # of parts that were counted: their length, their items and their counts
     masks: Array  # of a long set: the baskets that lack NONE, ONE and TWO of its items, and two SPARE columns
     best: Array  # the split that explains the most: a bit for each item of its one side, or else two positions
 
     @staticmethod
     def of(census: Census) -> Splitter:
         counts, masks = np.empty((2, len(census.sizes)), np.int64), np.empty((SPARE + 2, len(census.bands)), np.int64)
-        return Splitter(census, Desk.at(census), np.empty(MOST_ITEMS, np.int32), counts, masks, np.zeros(3, np.int64))
+        part, memos = np.empty(MOST_ITEMS, np.int32), np.zeros((MEMOS, MOST_ITEMS + len(census.sizes)), np.int64)
+        return Splitter(census, Desk.at(census), part, counts, memos, masks, np.zeros(3, np.int64))
 
 
 def rates_of(census: Census, items: Array) -> Array:
@@ -122,7 +125,24 @@ def _count_sides(splitter: Splitter, items: Array, side: int) -> None:
         for at in range(len(items)):
             splitter.part[size] = items[at]
             size += side >> at & 1 == which
-        count_bands(splitter.census, splitter.desk, splitter.part[:size], splitter.counts[which])
+        _count_part(splitter, splitter.part[:size], splitter.counts[which])
+
+
+@step
+def _count_part(splitter: Splitter, part: Array, counts: Array) -> None:
+    """Neighbouring sets share most of their parts, so the last to be counted are remembered."""
+    slot = 0
+    for at in range(len(part)):
+        slot = (slot + part[at] + 1) * SCRAMBLER
+    memo = splitter.memos[slot >> 32 & MEMOS - 1]
+    known = memo[0] == len(part)
+    for at in range(len(part)):
+        known, memo[1 + at] = known & (memo[1 + at] == part[at]), part[at]
+    if not known:
+        memo[0] = len(part)
+        count_bands(splitter.census, splitter.desk, part, memo[MOST_ITEMS:])
+    for band in range(len(counts)):
+        counts[band] = memo[MOST_ITEMS + band]
 
 
 @step

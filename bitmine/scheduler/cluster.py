@@ -29,8 +29,8 @@ class Cluster(Workers):
         with ExitStack() as cleanup:
             self._client = client = _client(client_or_address, cleanup)
             self._last_worker_seen = time.monotonic() - WORKERLESS_SECONDS + CONNECT_SECONDS
-            self.capacity = 0
-            while not self.capacity:
+            self._threads = 0
+            while not self._threads:
                 self.check()
             with off_the_clock():
                 client.run(_compile, type(work.strategy))
@@ -41,6 +41,10 @@ class Cluster(Workers):
             cleanup.callback(self._executor.shutdown, wait=False)
             self._cleanup = cleanup.pop_all()
         self._began = time.perf_counter()
+
+    @property
+    def capacity(self) -> int:
+        return 2 * self._threads
 
     def submit(self, tasks: list[Task], bar: Bar | None) -> Future[Outcome]:
         seconds = job_seconds(time.perf_counter() - self._began)
@@ -63,7 +67,7 @@ class Cluster(Workers):
         except (OSError, RuntimeError) as error:
             raise BitmineError(f"lost the Dask scheduler ({error}): a `checkpoint` lets a run go on") from error
         if threads:
-            self.capacity, self._last_worker_seen = 2 * threads, time.monotonic()
+            self._threads, self._last_worker_seen = threads, time.monotonic()
         elif time.monotonic() - self._last_worker_seen > WORKERLESS_SECONDS:
             raise BitmineError("the Dask cluster has no workers: start one with `dask worker ADDRESS`")
         else:

@@ -11,7 +11,6 @@ from typing import Self, cast
 from bitmine.batch import NO_SETS, Batch
 from bitmine.compiled import steady_clock
 from bitmine.files import FilePath
-from bitmine.machine import cores
 from bitmine.options.mining import Searching
 from bitmine.scheduler.agenda import Agenda, Job
 from bitmine.scheduler.progress import Progress
@@ -99,7 +98,7 @@ class Run:
         running: dict[Future[Outcome], Job] = {}
         with closing(self._workers()) as workers:
             while not agenda.finished:
-                while len(running) < workers.capacity and (job := agenda.start(workers)):
+                while agenda.waiting and len(running) < workers.capacity and (job := agenda.start(workers)):
                     running[workers.submit(job.tasks, self._sink.bar if self._sink else None)] = job
                 workers.check()
                 for future in wait(running, HEARTBEAT, FIRST_COMPLETED).done:
@@ -120,7 +119,7 @@ class Run:
     def _workers(self) -> Workers:
         work = Work(self.strategy, self.delivery)
         if self.options.get("executor") is None:
-            return Threads(work, (self.options.get("threads") or cores()) if self.strategy.portable else 1)
+            return Threads(work, self.options.get("threads") if self.strategy.portable else 1)
         from bitmine.scheduler.cluster import Cluster
 
         return Cluster(work, self.options["executor"])

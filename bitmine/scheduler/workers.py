@@ -10,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from bitmine.batch import Batch
+from bitmine.machine import cores
 from bitmine.strategies.base import Outcome, Stats, Strategy
 from bitmine.strategies.goal import Bar
 from bitmine.strategies.tasks import Task
@@ -30,8 +31,12 @@ def job_seconds(elapsed: float) -> float:
 
 
 class Workers(ABC):
-    capacity: int  # jobs to keep in flight
     tasks_per_job = 1
+
+    @property
+    @abstractmethod
+    def capacity(self) -> int:
+        """Jobs to keep in flight."""
 
     @abstractmethod
     def submit(self, tasks: list[Task], bar: Bar | None) -> Future[Outcome]: ...
@@ -68,19 +73,26 @@ def run_job(
 
 
 class Threads(Workers):
-    def __init__(self, work: Work, threads: int) -> None:
-        self._work, self._threads, self._began = work, threads, time.perf_counter()
+    def __init__(self, work: Work, threads: int | None) -> None:
+        self._work, self._asked, self._began = work, threads, time.perf_counter()
         self.tasks_per_job = TASKS_PER_JOB if work.delivery else 1
         self._pool: ThreadPoolExecutor | None = None
         self._closed = threading.Event()
         self._first = True
-        # A second job for each thread keeps it busy while the caller handles results.
-        self.capacity = 1 if threads == 1 else 2 * threads
+
+    @property
+    def _threads(self) -> int:
+        """The first job runs in the caller's: it may be the only one, and if it compiles, Ctrl-C should reach it."""
+        return 1 if self._first else self._asked or cores()
+
+    @property
+    def capacity(self) -> int:
+        """A second job for each thread keeps it busy while the caller handles results."""
+        return 1 if self._threads == 1 else 2 * self._threads
 
     def submit(self, tasks: list[Task], bar: Bar | None) -> Future[Outcome]:
         seconds = job_seconds(time.perf_counter() - self._began) if self._work.delivery else 0.0
-        # The first job runs here: it may be the only one, and if it compiles, Ctrl-C should reach it.
-        if self._threads == 1 or self._first:
+        if self._threads == 1:
             self._first = False
             done: Future[Outcome] = Future()
             done.set_result(run_job(self._work, tasks, bar, seconds))

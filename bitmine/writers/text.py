@@ -6,7 +6,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import orjson
@@ -88,14 +88,15 @@ def _layout(columns: Columns, format: str) -> tuple[list[str], list[bytes]]:
 class _Speller:
     def __init__(self, items: Sequence[Label], format: str, named: bool) -> None:
         self._items, self._format, self._named = items, format, named
-        spelled = [self._spell(item) for item in items]
-        self._refused = np.array([not text for text in spelled], bool)
+        spelled = map(str if items and isinstance(items[0], int) else self._spell, items)
         separator = "," if format in ("csv", "jsonl") else " "
-        self._labels = _pieces([(text + separator).encode() for text in spelled])
+        text = np.frombuffer("\0".join([*spelled, " " * SLACK]).encode(), np.uint8).copy()  # no spelling has a zero
+        marks = np.flatnonzero(text == 0)
+        text[marks] = ord(separator)
+        self._labels = Pieces(text, np.append(0, marks + 1)[:-1], marks + 1)
+        self._refused = self._labels.starts == marks
 
-    def _spell(self, item: Label) -> str:
-        if isinstance(item, int):
-            return str(item)
+    def _spell(self, item: Any) -> str:
         if self._format == "fimi":
             return item if item.isprintable() and " " not in item else ""
         plain = printable(item) == item if self._named else item.isprintable()

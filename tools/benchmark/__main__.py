@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import argparse
+import compileall
 import logging
 import os
 import tempfile
@@ -58,6 +59,7 @@ def main() -> None:
             f"give --data, a folder with expected.jsonl, fimi/ and trees/, and suites among {', '.join(SUITES)}"
         )
     logging.getLogger("bitmine").setLevel(logging.ERROR)
+    compileall.compile_dir(earlier.ROOT / "bitmine", quiet=1)  # as pip does, whatever Python is told
     print(f"Processor: {llvm.get_host_cpu_name()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.data.resolve(), Path(scratch), options.plot, options.against)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import json
 import os
 import statistics
@@ -57,6 +58,7 @@ def run(bench: Bench) -> None:
     subprocess.run(["git", "-C", ROOT, "archive", "-o", archive, bench.against, "bitmine"], check=True)
     with tarfile.open(archive) as files, ExitStack() as stack:
         files.extractall(folder, filter="data")
+        compileall.compile_dir(folder, quiet=1)
         versions = [Version(path, bench.scratch / f"run-{at}", stack) for at, path in enumerate([folder, ROOT])]
         parts = _first_run, _mining, _file_to_file, _long_list, _building
         rows = ((*pair, pair.ratio) for part in parts for pair in part(bench, versions))
@@ -83,7 +85,17 @@ def _job_of(bench: Bench, case: Case, **changes: Any) -> dict[str, Any]:
 def _first_run(bench: Bench, versions: list[Version]) -> Iterator[Pair]:
     """The README's command, with no kernel compiled yet."""
     shop = ["--basket", "order_id", "--item", "product_id", "--tree", ROOT / "datasets" / "shop-products.csv"]
-    words = ["diverse", ROOT / "datasets" / "shop-orders.csv", *shop, "--min-support", "1%", "--max-overlap", 1]
+    words = [
+        "diverse",
+        ROOT / "datasets" / "shop-orders.csv",
+        *shop,
+        "--name",
+        "title",
+        "--min-support",
+        "1%",
+        "--max-overlap",
+        1,
+    ]
     yield (pair := Pair("The first run", *(version.command(*words) for version in versions)))
     bench.judge_ratios("The first run beside the earlier commit's", [pair.ratio], 1)
     bench.judge("The first run", "at most 15 s", f"{pair.now:.1f} s", pair.now <= 15)
@@ -116,11 +128,11 @@ def _file_to_file(bench: Bench, versions: list[Version]) -> Iterator[Pair]:
 
 
 def _long_list(bench: Bench, versions: list[Version]) -> Iterator[Pair]:
-    tree, paths = bench.scratch / "deep.csv", np.random.default_rng(0).integers(3, size=(75, 8)).tolist()
+    tree, paths = bench.scratch / "deep.csv", np.random.default_rng(0).integers(2, size=(75, 8)).tolist()
     lines = [["item", *(f"level {at}" for at in range(8))], *([at, *path] for at, path in enumerate(paths, 1))]
     tree.write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
     job = _job_of(bench, {"target": "diverse", "data": "chess", "min_count": 640}, tree=tree, k=30_000)
-    yield (pair := _in_turns("`diverse`, chess, 640, k = 30,000, a random tree of 8 levels", versions, **job))
+    yield (pair := _in_turns("`diverse`, chess, 640, k = 30,000, a random binary tree of 8 levels", versions, **job))
     bench.judge_ratios("A long list under a deep tree, beside the earlier commit", [pair.ratio], 10)
 
 

@@ -75,7 +75,7 @@ def run_mlxtend(bench: Bench) -> None:
 
 def one_core() -> Any:
     """The mlxtend interface has no `threads`."""
-    return mock.patch("bitmine.scheduler.run.cores", lambda: 1)
+    return mock.patch("bitmine.scheduler.workers.cores", lambda: 1)
 
 
 def run_papers(bench: Bench) -> None:

@@ -6,6 +6,7 @@ import gc
 import hashlib
 import inspect
 import json
+import logging
 import sys
 import time
 from pathlib import Path
@@ -35,5 +36,6 @@ def run(call: str, source: str, output: str, whole: bool, tree: str | None = Non
 
 
 if __name__ == "__main__":
+    logging.disable()
     for line in sys.stdin:
         print(json.dumps(run(**json.loads(line))), flush=True)

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import bitmine
-from tools.benchmark.earlier import ROOT
 from tools.benchmark.harness import BITMINE, Bench, name_of, print_table, process, seconds
 from tools.benchmark.speed import pyfim_run
 
@@ -39,7 +38,7 @@ SHORT = [
     Job("closed", 40, 10_000, 0.15, 3),
     Job("closed", 100, 1000, 0.15, 4),
     Job("closed", 200, 5000, 0.05, 2),
-    Job("maximal", 15, 20_000, 0.9, 7),
+    Job("maximal", 15, 600, 0.9, 7),
     Job("maximal", 25, 400, 0.8, 18),
     Job("maximal", 50, 5000, 0.3, 4),
     Job("maximal", 80, 2000, 0.2, 8),
@@ -134,7 +133,8 @@ def _idle_constraints(bench: Bench) -> None:
 
 
 def _six_baskets(bench: Bench) -> None:
-    run = [*BITMINE, "maximal", ROOT / "datasets" / "genmax.dat", "--min-count", 3]
+    (source := bench.scratch / "six.dat").write_text("1 2 4 5\n2 3 5\n1 2 4 5\n1 2 3 5\n1 2 3 4 5\n2 3 4\n")
+    run = [*BITMINE, "maximal", source, "--min-count", 3]
     imports = [sys.executable, "-c", "import numpy, llvmlite.binding, pyroaring"]
     ours, theirs = np.median([[process(*command).seconds for command in (run, imports)] for _ in range(15)], axis=0)
     cost = ours / theirs

@@ -78,7 +78,9 @@ def pyfim_run(
 
     runs: list[Pyfim] = []
     for algorithm in algorithms:  # where one takes a second, the other can take hours
-        runs += filter(None, [within(patience + 2 * min(runs).seconds + 1 if runs else 120, partial(timed, algorithm))])
+        runs += filter(
+            None, [within(patience + 2 * min(runs).seconds + 1 if runs else 40 * patience, partial(timed, algorithm))]
+        )
     return min(runs)
 
 

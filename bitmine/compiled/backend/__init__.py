@@ -12,6 +12,7 @@ from bitmine.compiled.backend.arguments import unpacker
 from bitmine.compiled.backend.pipelines import EntryPoint, LongLoops, ShortLoops
 from bitmine.compiled.backend.vectors import INSTRUCTIONS
 from bitmine.compiled.cache import MachineCode
+from bitmine.machine import collection_paused
 
 Steps = dict[Callable[..., Any], bool]  # whether each has long loops
 
@@ -32,7 +33,8 @@ def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], ste
     switched_off, config.DISABLE_JIT = config.DISABLE_JIT, False  # users set it to debug code of their own
     try:
         _declare_callees(steps)
-        return _compile(function, arguments)
+        with collection_paused():
+            return _compile(function, arguments)
     finally:
         config.DISABLE_JIT = switched_off
 

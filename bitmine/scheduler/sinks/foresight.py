@@ -13,7 +13,7 @@ from bitmine.scheduler.run import Run
 from bitmine.scheduler.sinks.lengths import Lengths
 from bitmine.strategies.base import Strategy
 
-FIRST_LOOK = 4 << 20  # bytes listed
+FIRST_LOOK = 16 << 20  # bytes listed
 BYTES_PER_SET = 24  # besides its items: its offset, count and support
 
 
