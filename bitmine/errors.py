@@ -30,6 +30,11 @@ def a_few(things: Collection[object], shown: int = 5) -> str:
     return ", ".join(repr(thing)[:80] for thing in islice(things, shown)) + more
 
 
+def check_timeout(timeout: object) -> None:
+    if timeout is not None and not (isinstance(timeout, numbers.Real) and timeout > 0):
+        raise OptionError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
+
+
 def unknown(kind: str, name: object, known: Iterable[object]) -> OptionError:
     """The error for a name that doesn't exist, with the nearest names that do."""
     from difflib import get_close_matches

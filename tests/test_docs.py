@@ -15,7 +15,7 @@ import bitmine
 from bitmine.cli.parser import COMMANDS
 from tests.helpers import DATASETS, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -36,10 +36,11 @@ def test_examples(page, tmp_path, monkeypatch):
         subprocess.run(["bash", "-ec", script], check=True)
 
 
-def test_the_readmes_output(cli, monkeypatch):
+@pytest.mark.parametrize(("output", "language"), enumerate(["sh", "console"]))
+def test_the_readmes_output(cli, monkeypatch, output, language):
     monkeypatch.chdir(ROOT)
-    arguments = blocks(PAGES[0], "sh")[0].partition(".venv/bin/bitmine")[2].replace("\\\n", " ").split()
-    assert cli(*arguments, "--format", "table").out == blocks(PAGES[0], "text")[0]
+    arguments = blocks(PAGES[0], language)[0].partition(".venv/bin/bitmine")[2].replace("\\\n", " ").split()
+    assert cli(*arguments, "--format", "table").out == blocks(PAGES[0], "text")[output]
 
 
 @every_page

@@ -6,6 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bitmine
+from bitmine.strategies.packed import forms
+from bitmine.strategies.packed.breadth import NO_BREADTHS
+from bitmine.strategies.packed.worker import Worker
 from tests import naive
 from tests.helpers import (
     BOUNDS,
@@ -26,11 +29,11 @@ every_target = pytest.mark.parametrize("target", ["maximal", "closed", "frequent
 # Baskets, each item's chance, and the threshold.
 SHAPES = {
     "one word": (60, np.linspace(0.2, 0.9, 14), 5),
-    "repacked": (6000, np.linspace(0.5, 0.95, 15), 900),
+    "repacked": (30_000, np.linspace(0.3, 0.6, 24), 1500),
     "merged rows": (20_000, np.linspace(0.4, 0.9, 14), 400),
-    "foreseen": (2500, np.linspace(0.3, 0.9, 22), 500),
+    "many candidates": (2500, np.linspace(0.3, 0.9, 22), 500),
     "wide keys": (3000, np.r_[np.full(140, 0.13), np.linspace(0.6, 0.95, 5)], 60),
-    "rows below rows": (5000, np.r_[np.full(500, 0.004), 0.5, 0.4, 0.3, 0.2], 3),
+    "rows below rows": (3000, np.r_[np.full(300, 0.03), 0.5, 0.4, 0.3, 0.2], 3),
 }
 
 
@@ -63,6 +66,42 @@ def test_every_layout(target, shape):
     assert alone.stats.tasks > 1
     assert as_dict(alone) == expected
     assert list(alone) == list(together)
+
+
+@pytest.mark.parametrize(
+    ("shape", "form", "is_narrow", "below_root"),
+    [
+        ("one word", forms.BITS, True, False),
+        ("merged rows", forms.MERGED, False, False),
+        ("repacked", forms.MERGED, False, True),
+        ("rows below rows", forms.SHARED, False, False),
+        ("rows below rows", forms.GATHERED, False, True),
+        ("rows below rows", forms.ROWS, False, True),
+        ("rows below rows", forms.BITS, True, True),
+        ("rows below rows", forms.BITS, False, True),
+    ],
+)
+def test_the_shapes_reach_each_form_of_table(shape, form, is_narrow, below_root, monkeypatch):
+    size, chances, count = SHAPES[shape]
+    seen, advance = set(), Worker._advance
+
+    def watched(worker, until):
+        status = advance(worker, min(until, int(worker.state["work"]) + 500))
+        at = worker.space.stack.nodes[worker.state["depth"]]["table"]
+        table = worker.space.arena.tables[at]
+        seen.add((table["form"], table["width"] == 1, at > 0))
+        return status
+
+    monkeypatch.setattr(Worker, "_advance", watched)
+    bitmine.maximal(random_baskets(0, size, chances), min_count=count, threads=1)
+    assert (form, is_narrow, below_root) in seen
+
+
+def test_candidates_that_are_frequent_together_are_taken_at_once():
+    """No two items have the same baskets, so none is absorbed."""
+    baskets = [*[range(40)] * 100, *(set(range(40)) - {item} for item in range(40))]
+    counted = bitmine.spectrum(baskets, min_count=100)
+    assert (counted.total, counted.stats.nodes) == (2**40 - 1, 40)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -161,6 +200,14 @@ def test_narrow_baskets_are_skipped_and_no_top_set_with_them(shares, options):
     assert as_rows(bounded) == as_rows(plain)
     with tiny_tasks(20_000):
         assert as_rows(by_length(store, paths, min_count=2, threads=3, **options)) == as_rows(plain)
+
+
+def test_skipping_narrow_baskets_spares_counts(monkeypatch):
+    store = bitmine.read(random_baskets(0, 3000, np.r_[np.full(500, 0.015), 0.5, 0.4, 0.3, 0.2]))
+    paths = {item: (f"top {item % 12}",) for item in range(504)}
+    skipping = by_length(store, paths, min_count=2, threads=1)
+    monkeypatch.setattr("bitmine.strategies.packed.root.breadths_of", lambda *_: NO_BREADTHS)
+    assert skipping.stats.intersections < by_length(store, paths, min_count=2, threads=1).stats.intersections
 
 
 def test_a_top_set_may_span_hundreds_of_categories():

@@ -52,7 +52,7 @@ def test_the_oracles_top_k(baskets, paths, count, k, overlap):
 
 @either_target
 @pytest.mark.parametrize(
-    ("size", "items", "chance", "count"), [(14, 500, 0.6, 5), (63, 400, 0.1, 2), (64, 400, 0.1, 3), (200, 900, 0.03, 2)]
+    ("size", "items", "chance", "count"), [(14, 500, 0.6, 5), (63, 400, 0.1, 2), (64, 500, 0.2, 3), (200, 900, 0.07, 2)]
 )
 def test_both_sides_agree_and_the_shape_chooses(target, size, items, chance, count):
     store = bitmine.read(random_baskets(0, size, np.full(items, chance)))

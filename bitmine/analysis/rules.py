@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,7 +11,7 @@ from bitmine.analysis.harvest import RULE_BYTES, Harvest, Wanted
 from bitmine.analysis.splits import EITHER, LEFT, RIGHT, SideLimits, Splitter
 from bitmine.arrays import Array
 from bitmine.compiled import steady_clock
-from bitmine.errors import OptionError, one_of, whole_number
+from bitmine.errors import OptionError, check_timeout, one_of, whole_number
 from bitmine.options import takes
 from bitmine.options.rules import RuleOptions
 from bitmine.query.query import NO_LIMIT
@@ -83,8 +82,7 @@ def _between(option: str, value: Any, lowest: float, highest: float) -> float:
 
 
 def _deadline(timeout: float | None) -> float:
-    if timeout is not None and not (isinstance(timeout, numbers.Real) and timeout > 0):
-        raise OptionError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
+    check_timeout(timeout)
     return math.inf if timeout is None else steady_clock() + timeout
 
 

@@ -2,6 +2,7 @@
 
 from bitmine.options import SWITCH, Option, declared
 from bitmine.options.mining import Placing
+from bitmine.options.page import Grouping
 from bitmine.options.reading import BuildOptions, ReadOptions, Slicing, TreeOptions
 
 Flags = dict[str, Option]
@@ -20,9 +21,9 @@ TREE: Flags = {
         if name != "name"
     },
     **declared(Placing),
-    "level": Option("mine the categories of this level: its name or number", "LEVEL"),
+    "level": declared(Grouping)["level"],
 }
-EXCLUDING: Flags = {"exclude_category": Option("categories to remove: a name, or a path as 'A > B'", "CATEGORY...")}
+EXCLUDING: Flags = {"exclude_category": declared(Grouping)["exclude_category"]}
 BUILD: Flags = {
     "output": Option("the store to write", "STORE"),
     "append": declared(BuildOptions)["append"],

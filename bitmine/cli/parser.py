@@ -62,7 +62,7 @@ def make_parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="bitmine",
         description="Find the maximal frequent itemsets of baskets, and the most diverse of them.",
-        epilog="Exit status: 0 done, 2 bad input, 3 stopped at a limit with partial results, 130 interrupted.",
+        epilog="Exit status: 0 done, 2 bad input, 3 partial results or a failed trial, 130 interrupted.",
     )
     parser.add_argument("--version", action="version", version=f"bitmine {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Callable
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from bitmine.errors import OptionError, one_of, whole_number
+from bitmine.errors import OptionError, check_timeout, one_of, whole_number
 from bitmine.options import among
 from bitmine.options.mining import Searching, Switches
 from bitmine.query.query import Query
@@ -40,12 +39,11 @@ def strategy_for(target: str, options: Searching) -> Callable[[Query, Ranking | 
 
 
 def _check_limits(options: Searching) -> None:
-    threads, timeout = options.get("threads"), options.get("timeout")
+    threads = options.get("threads")
     if threads is not None and whole_number("threads", threads) > MAX_THREADS:
         raise OptionError(f"`threads` can be at most {MAX_THREADS}, not {threads}")
     if options.get("max_results") is not None:
         whole_number("max_results", options.get("max_results"))
-    if timeout is not None and not (isinstance(timeout, numbers.Real) and timeout > 0):
-        raise OptionError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
+    check_timeout(options.get("timeout"))
     if threads is not None and options.get("executor") is not None:
         raise OptionError("a cluster's workers have their own threads: give `threads` or `executor`, not both")

@@ -9,12 +9,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 import bitmine
 from tools.benchmark.harness import BITMINE, Bench, name_of, print_table, process, seconds
 from tools.benchmark.speed import pyfim_run
 
 LONG_ENOUGH = 0.05  # seconds of the peer, for a ratio to count
+PEER_LIMIT = 8  # seconds; if none of its miners ends, the ratio is at least the one shown
 DRAWS, SEED = 60, 2027
 FEWEST_SETS, MOST_SETS = 20_000, 2_000_000  # that a draw may have at most
 
@@ -71,13 +73,10 @@ def _beside_pyfim(job: Job, matrix: np.ndarray, ratios: list[float]) -> tuple[An
     rows, algorithms = [np.flatnonzero(row).tolist() for row in matrix], ["fpgrowth", "eclat"]
     if job.target != "frequent" and job.baskets <= 1000:
         algorithms = ["carpenter", "ista", *algorithms] if job.baskets <= 64 else [*algorithms, "ista", "carpenter"]
-    theirs = pyfim_run(rows, job.target, job.min_count, algorithms, patience=1)
+    theirs = pyfim_run(rows, job.target, job.min_count, algorithms, limit=PEER_LIMIT)
     mine = partial(getattr(bitmine, job.target), min_count=job.min_count, threads=1)
     found = mine(matrix)
-    assert theirs.sets in (
-        len(found),
-        np.count_nonzero(found.counts < job.baskets),
-    )  # it can omit the set of all baskets
+    assert theirs.sets in (len(found), None)
     ours = seconds(mine, partial(bitmine.read, matrix), patience=1)
     ratios += [theirs.seconds / ours] * (theirs.seconds >= LONG_ENOUGH)
     return *job, len(found), theirs.algorithm, theirs.seconds, ours, theirs.seconds / ours
@@ -92,14 +91,11 @@ def _draw(number: int) -> tuple[Job, np.ndarray]:
 
     baskets, target = int(between(15, 200_000)), str(random.choice(["maximal", "closed", "frequent"]))
     items, groups = int(between(30, min(20_000, 3e7 / baskets))), random.choice([1, 4, 16])
-    weights = random.lognormal(0, random.choice([0, 0.5, 1.5]), items) * random.gamma(
-        groups**-0.5 * 8, size=(groups, items)
-    ) ** (groups > 1)
+    popularity = random.lognormal(0, random.choice([0, 0.5, 1.5]), items)
+    weights = popularity * random.gamma(8 / groups**0.5, size=(groups, items)) ** (groups > 1)
     shares = weights / weights.mean() * between(min(0.1, 4 / items), min(0.8, 3e6 / baskets / items))
-    matrix = (
-        random.random((baskets, items), np.float32)
-        < np.minimum(shares, 0.95, dtype=np.float32)[random.integers(groups, size=baskets)]
-    )
+    draws = random.random((baskets, items), np.float32)
+    matrix = draws < np.minimum(shares, 0.95, dtype=np.float32)[random.integers(groups, size=baskets)]
     store, wanted, count = bitmine.read(matrix), between(FEWEST_SETS, MOST_SETS), baskets
     while count > 1:
         lower = max(1, min(count - 1, int(count * 0.9)))
@@ -124,7 +120,7 @@ def _counting(bench: Bench) -> Iterator[tuple[Any, ...]]:
 def _idle_constraints(bench: Bench) -> None:
     for case in (case for case in bench.cases() if "benchmark" in case and case["data"] in ("connect", "retail")):
         lines = [(basket, item, basket // 3) for basket, row in enumerate(bench.rows(case)) for item in row]
-        store = bitmine.read(dict(zip("bic", np.transpose(lines), strict=True)), basket="b", item="i", customer="c")
+        store = bitmine.read(pd.DataFrame(lines, columns=list("bic")), basket="b", item="i", customer="c")
         mine = partial(bitmine.maximal, store, min_count=case["min_count"], threads=1)
         idle = {"min_customers": 1}, {"min_customers": 2}, {"min_len": 1}, {"max_len": case["longest"]}
         assert all(len(mine(**constraint)) == case["itemsets"] for constraint in idle)

@@ -57,14 +57,15 @@ class Timing(NamedTuple):
 class Pyfim(NamedTuple):
     seconds: float
     algorithm: str
-    sets: int
+    sets: int | None  # unless no algorithm ended
 
 
 def pyfim_run(
-    rows: Rows, target: str, count: int, algorithms: list[str], report: str = "#", patience: float = 3
+    rows: Rows, target: str, count: int, algorithms: list[str], report: str = "#", limit: float = 120
 ) -> Pyfim:
     """The run of the faster algorithm, from lists in memory, and by default only counting."""
     options = {"target": {"maximal": "m", "closed": "c", "frequent": "s"}[target], "supp": -count, "report": report}
+    rows = [*rows, []]  # or it would omit the sets that all baskets hold
 
     def timed(algorithm: str) -> Pyfim:
         sizes = []
@@ -74,14 +75,13 @@ def pyfim_run(
             sizes.append(int(sum(found.values())) if report == "#" else len(found))
             return found  # so that freeing it is not timed
 
-        return Pyfim(seconds(mine, patience=patience), algorithm, sizes[0])
+        return Pyfim(seconds(mine, patience=limit / 40), algorithm, sizes[0])
 
-    runs: list[Pyfim] = []
+    best = Pyfim(limit, "none ends", None)
     for algorithm in algorithms:  # where one takes a second, the other can take hours
-        runs += filter(
-            None, [within(patience + 2 * min(runs).seconds + 1 if runs else 40 * patience, partial(timed, algorithm))]
-        )
-    return min(runs)
+        ended = within(min(limit, limit / 20 + 2 * best.seconds), partial(timed, algorithm))
+        best = ended if ended and ended.seconds < best.seconds else best
+    return best
 
 
 def run(bench: Bench) -> None:

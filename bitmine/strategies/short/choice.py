@@ -7,15 +7,19 @@ import numpy as np
 from bitmine.query.query import Query
 
 MOST_BASKETS = 1023
-FEWEST_ITEMS = 100  # below this either search ends at once
-LEAST_SHARED = 0.1
+FEWEST_ITEMS = 50  # below this either search ends at once
+# Where both sides take as long, as fitted to some hundreds of synthetic jobs.
+LEAST_SHARED, WIDTH_POWER = 10, 0.75
 
 
 def is_short(query: Query) -> bool:
     if query.target == "frequent" or query.ordered_outright or len(query.items) < FEWEST_ITEMS:
         return False
+    if query.target == "maximal" and query.min_count == 1:  # every row is heavy, which suits the other side
+        return False
     baskets = len(query.store.tidset_at(query.required)) if query.required else len(query.store)
-    return baskets <= min(MOST_BASKETS, len(query.items) / 2) and shared_items(query, baskets) > LEAST_SHARED
+    width = len(query.items) / baskets
+    return baskets <= MOST_BASKETS and shared_items(query, baskets) * width**WIDTH_POWER > LEAST_SHARED
 
 
 def shared_items(query: Query, baskets: int) -> float:
