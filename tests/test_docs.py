@@ -36,7 +36,7 @@ def test_examples(page, tmp_path, monkeypatch):
         subprocess.run(["bash", "-ec", script], check=True)
 
 
-@pytest.mark.parametrize(("output", "language"), enumerate(["sh", "console"]))
+@pytest.mark.parametrize(("output", "language"), [(0, "sh"), (1, "console")])
 def test_the_readmes_output(cli, monkeypatch, output, language):
     monkeypatch.chdir(ROOT)
     arguments = blocks(PAGES[0], language)[0].partition(".venv/bin/bitmine")[2].replace("\\\n", " ").split()

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import dask.dataframe
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -14,6 +19,9 @@ import scipy.sparse
 import bitmine
 import bitmine.mlxtend
 from tools.benchmark.harness import BITMINE, Bench, Rows, print_table, process, seconds
+
+DESCRIBED = {"basket": "b", "item": "i", "customer": "c", "name": "title", "value": "sales", "attributes": ["time"]}
+DECEMBER = "month(time) = 12"
 
 
 def run(bench: Bench) -> None:
@@ -34,12 +42,15 @@ def _features(folder: Path, baskets: int) -> dict[str, Callable[[], Any]]:
     made.save(folder / "a.dat", folder / "tree.csv")
     rows = [list(map(int, line.split())) for line in (folder / "a.dat").read_text().splitlines()]
     lines = pd.DataFrame([(at, item, at % 5000) for at, row in enumerate(rows) for item in row], columns=list("bic"))
-    store = bitmine.read(lines, basket="b", item="i", customer="c")
+    lines["time"] = pd.Timestamp("2026-01-01") + pd.to_timedelta(lines["b"] * 7919 % 525_600, "min")
+    lines["sales"], lines["title"] = lines["i"] % 97 / 10, "product " + lines["i"].astype(str)
+    store = bitmine.read(lines, **DESCRIBED)
     store.save(folder / "a.bitmine")
-    return _reading(folder, rows, lines, store) | _mining(folder, store, made.tree) | _commands(folder)
+    reading = _reading(folder, rows, lines[list("bic")]) | _sources(folder, lines)
+    return reading | _mining(folder, store, made.tree) | _asking(folder, store, made.tree) | _commands(folder)
 
 
-def _reading(folder: Path, rows: Rows, lines: pd.DataFrame, store: bitmine.Store) -> dict[str, Callable[[], Any]]:
+def _reading(folder: Path, rows: Rows, lines: pd.DataFrame) -> dict[str, Callable[[], Any]]:
     matrix = scipy.sparse.csr_array((np.ones(len(lines), bool), (lines["b"], lines["i"])))
     hot = pd.DataFrame(matrix[:, np.argsort(-matrix.sum(axis=0))[:50]].toarray()).add_prefix("item")
     lines.to_csv(folder / "lines.csv", index=False)
@@ -48,6 +59,7 @@ def _reading(folder: Path, rows: Rows, lines: pd.DataFrame, store: bitmine.Store
     hot.astype(int).to_csv(folder / "hot.csv", index=False)
     (folder / "rows.csv").write_text((folder / "a.dat").read_text().replace(" ", ","))
     polars, columns = pl.from_pandas(lines), {"basket": "b", "item": "i", "customer": "c"}
+    store = bitmine.read(lines, **columns)
     sources = {
         "FIMI": (folder / "a.dat", {}),
         "lists": (rows, {}),
@@ -70,6 +82,41 @@ def _reading(folder: Path, rows: Rows, lines: pd.DataFrame, store: bitmine.Store
         },
         "append a hundredth": lambda: store.append(lines[-len(lines) // 100 :], **columns),
         "`mlxtend.fpgrowth`": lambda: bitmine.mlxtend.fpgrowth(hot, 0.0005),
+    }
+
+
+def _sources(folder: Path, lines: pd.DataFrame) -> dict[str, Callable[[], Any]]:
+    """Order lines with names, values and times."""
+    lines.to_csv(folder / "full.csv", index=False)
+    lines.to_csv(folder / "full.zip", index=False, compression={"method": "zip", "archive_name": "full.csv"})
+    lines.to_json(folder / "full.jsonl", orient="records", lines=True, date_format="iso")
+    lines.assign(part=lines["b"] % 12).to_parquet(folder / "parts", partition_cols=["part"])
+    with closing(sqlite3.connect(folder / "full.sqlite")) as sqlite, duckdb.connect(folder / "full.duckdb") as duck:
+        lines.to_sql("lines", sqlite, index=False)
+        duck.from_df(lines).create("sold")
+    sources = {
+        **{name: folder / f"full.{name}" for name in ("csv", "zip", "jsonl", "sqlite", "duckdb")},
+        "Parquet folder": folder / "parts",
+        "pandas": lines,
+        "lazy Polars": pl.from_pandas(lines).lazy(),
+        "Dask": dask.dataframe.from_pandas(lines, 4),
+    }
+    return {f"read described {name}": partial(bitmine.read, source, **DESCRIBED) for name, source in sources.items()}
+
+
+def _asking(folder: Path, store: bitmine.Store, tree: bitmine.CategoryTree) -> dict[str, Callable[[], Any]]:
+    sets, common = bitmine.maximal(store, min_support="0.02%"), store.items[store.counts.argmax()]
+    tops = {"": {}, ", k = 1,000": {"k": 1000}, " by count": {"by": "count"}, ", `contains`": {"contains": common}}
+    return {
+        **{f"`top`{name}": partial(bitmine.top, store, tree, **options) for name, options in tops.items()},
+        "`top` of categories": partial(bitmine.top, store.rollup(tree, 3)),
+        "`where`": partial(store.where, DECEMBER),
+        "`contrast`": partial(bitmine.contrast, *store.split(DECEMBER)),
+        "`evaluate`": partial(bitmine.evaluate, sets, store, tree),
+        "`spectrum`": partial(bitmine.spectrum, store, min_support="0.02%"),
+        "`transform` by 1,000 sets": partial(sets[:1000].transform, store),
+        **{f"write named sets as {name}": partial(sets.write, folder / f"a.{name}") for name in ("csv", "xlsx")},
+        "`report` with no threshold": partial(bitmine.report, store, tree, folder / "a.html"),
     }
 
 
@@ -111,6 +158,9 @@ def _commands(folder: Path) -> dict[str, Callable[[], Any]]:
         "build": [folder / "lines.csv", "--basket", "b", "--item", "i", "-o", folder / "out.bitmine"],
         "info": [folder / "a.bitmine"],
         **dict.fromkeys(("maximal", "diverse", "rules", "report"), mining),
+        "top": [folder / "a.bitmine", "--tree", folder / "tree.csv", "-o", folder / "top.csv"],
+        "contrast": [folder / "a.bitmine", "--where", DECEMBER],
+        "evaluate": [folder / "top.csv", folder / "a.bitmine", "--where", DECEMBER],
     }
     return {
         f"`bitmine {name}`": lambda n=name, a=arguments: process(*BITMINE, n, *a)

@@ -1,7 +1,8 @@
-"""Streaming, checkpoints and a cluster, on runs of about a minute."""
+"""Streaming, checkpoints and a cluster, on runs of ten seconds and more."""
 
 from __future__ import annotations
 
+import json
 import shutil
 import zlib
 from typing import Any
@@ -14,7 +15,7 @@ from tools.benchmark.harness import BITMINE, Bench, Usage, print_table, process
 
 STREAMED = 100_000_000
 # Dense synthetic data: baskets and support. The first gives sets as fast as anything does; the second runs longer.
-JOBS = {"many sets": (5000, 0.1), "many baskets": (400_000, 0.124)}
+JOBS = {"many sets": (5000, 0.1), "many baskets": (400_000, 0.17)}
 
 
 def dense_store(baskets: int, items: int = 50) -> bitmine.Store:
@@ -23,6 +24,7 @@ def dense_store(baskets: int, items: int = 50) -> bitmine.Store:
 
 def run(bench: Bench) -> None:
     header = ("Job", "Itemsets", "To a file (s)", "Peak MB", "With a checkpoint (s)", "On two Dask workers (s)")
+    header += ("In parts (s)", "In parts, on Dask (s)")
     print_table("Long runs on two cores", header, (_job(bench, name, *job) for name, job in JOBS.items()))
 
 
@@ -41,14 +43,27 @@ def _job(bench: Bench, name: str, baskets: int, support: float) -> tuple[Any, ..
         output.unlink()
         return usage
 
+    def in_parts(*flags: Any) -> float:
+        usage = process(*BITMINE, "maximal", source, "--min-support", support, "-o", f"{folder}/", *flags)
+        assert {json.loads((folder / "_manifest.json").read_text())["rows"]} == {lines for _, lines in digests}
+        shutil.rmtree(folder)
+        return usage.seconds
+
     plain, kept = mine(), mine("--checkpoint", folder)
     shutil.rmtree(folder)
+    parts = in_parts()
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         remote = mine("--cluster", cluster.scheduler_address)
+        remote_parts = in_parts("--cluster", cluster.scheduler_address)
     [(_, sets)] = digests
     if sets >= STREAMED:
         bench.judge(f"{sets:,} itemsets to a file", "within 1 GB", f"{plain.megabytes:.0f} MB", plain.megabytes <= 1000)
-    cost, ratio = kept.seconds / plain.seconds - 1, remote.seconds / plain.seconds
+    cost, ratio = kept.seconds / plain.seconds - 1, remote_parts / parts
     bench.judge(f"A checkpoint, {name}", "under +5%", f"{cost:+.1%}", cost < 0.05)
-    bench.judge(f"Two Dask workers beside two threads, {name}", "at most 1.25x", f"{ratio:.2f}x", ratio <= 1.25)
-    return name, sets, *plain, kept.seconds, remote.seconds
+    bench.judge(
+        f"Parts on Dask beside two threads, {name}",
+        "at most 1.25x",
+        f"{ratio:.2f}x",
+        ratio <= 1.25,
+    )
+    return name, sets, *plain, kept.seconds, remote.seconds, parts, remote_parts

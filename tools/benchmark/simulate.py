@@ -1,7 +1,5 @@
 """Simulate large clusters: replay measured tasks through bitmine's own agenda, on a virtual clock.
 
-python -m tools.simulate
-
 Task times and sizes are measured on one thread, and the costs of a job on a local Dask cluster. An hour's
 job is made of copies of the measured tasks. The client and the scheduler are one queue that all jobs pass.
 """
@@ -10,7 +8,6 @@ from __future__ import annotations
 
 import heapq
 import itertools
-import logging
 import statistics
 import time
 from collections.abc import Callable
@@ -24,11 +21,12 @@ import bitmine
 from bitmine.mining.sets import plan
 from bitmine.scheduler.agenda import Agenda, Job
 from bitmine.scheduler.workers import JOB_BYTES, TASKS_PER_JOB, job_seconds
-from tools.benchmark.harness import print_table
+from bitmine.writers.parts import write_part
+from tools.benchmark.harness import Bench, print_table, seconds
 from tools.benchmark.long_runs import dense_store
 
 HOUR = 3600
-WORKERS = (8, 64, 1024)
+WORKERS = (8, 64, 256)
 # Synthetic dense data: baskets, items and support.
 JOBS = {"Many sets": (5000, 44, 0.1), "Many baskets": (200_000, 38, 0.14)}
 
@@ -103,55 +101,45 @@ def replay(tasks: list[Measured], seconds: float) -> Done:
     return Done(job, stack[::-1])
 
 
-def simulate(root: Measured, workers: int, costs: Costs) -> tuple[float, float]:
-    """The run's seconds, and the share of them for which the client was busy."""
+def measure_writing(bench: Bench, store: bitmine.Store, support: float) -> float:
+    """The seconds to write a part, for each byte of its sets."""
+    some = bitmine.maximal(store, min_support=support, max_results=500_000)
+    return seconds(lambda: write_part(bench.scratch, some), patience=1) / some.sets.nbytes
+
+
+def simulate(root: Measured, workers: int, costs: Costs, writing: float | None) -> float:
+    """The run's seconds. Given a cost of `writing`, the workers keep their sets."""
     agenda, pool = Agenda([root], ordered=True), Pool(2 * workers)  # type: ignore[list-item]
     free_at, tickets = [0.0] * workers, itertools.count()
     running: list[tuple[float, int, Job, Done]] = []
-    now = busy = 0.0
+    now = 0.0
     while not agenda.finished:
         while len(running) < pool.capacity and (job := agenda.start(pool)):  # type: ignore[arg-type]
             done = replay(job.tasks, job_seconds(now))  # type: ignore[arg-type]
+            if writing:
+                done = Done(Measured(done.found.seconds + writing * done.found.nbytes, 0), done.rest)
             ends = max(now + costs.latency / 2, heapq.heappop(free_at)) + done.found.seconds
             heapq.heappush(free_at, ends)
             heapq.heappush(running, (ends + costs.latency / 2, next(tickets), job, done))
         arrives, _, job, done = heapq.heappop(running)
-        handling = costs.per_job + costs.per_byte * done.found.nbytes
-        now, busy = max(now, arrives) + handling, busy + handling
+        now = max(now, arrives) + costs.per_job + costs.per_byte * done.found.nbytes
         agenda.finish(job, done)  # type: ignore[arg-type]
         list(agenda.release())
-    return now, busy / now
+    return now
 
 
-def main() -> None:
-    logging.getLogger("bitmine").setLevel(logging.ERROR)
+def run(bench: Bench) -> None:
     costs, rows = measure_costs(), []
-    print(
-        f"A job: {costs.latency * 1e3:.1f} ms there and back, {costs.per_job * 1e3:.1f} ms of the client's time,",
-        end=" ",
-    )
-    print(f"and results at {1e-6 / costs.per_byte:,.0f} MB/s.")
+    shown = 1e3 * costs.latency, 1e3 * costs.per_job, 1e-6 / costs.per_byte
+    print_table("A job on Dask", ("There and back (ms)", "In the client (ms)", "Results (MB/s)"), [shown])
     for name, (baskets, items, support) in JOBS.items():
-        measured = measure_tasks(dense_store(baskets, items), support)
-        work = measured.total("seconds")
-        root = Measured(1e-9, 0, [measured] * round(HOUR / work))
-        for workers in WORKERS:
-            seconds, busy = simulate(root, workers, costs)
-            efficiency = work * len(root.rest) / workers / seconds
-            rows.append(
-                (
-                    name,
-                    work,
-                    measured.total("nbytes") / work / 1e6,
-                    workers,
-                    seconds,
-                    f"{efficiency:.0%}",
-                    f"{busy:.0%}",
-                )
-            )
-    header = ("Job", "Measured (s)", "MB/s a worker", "Workers", "Simulated (s)", "Efficiency", "Client busy")
-    print_table("An hour of one core's work, simulated", header, rows)
-
-
-if __name__ == "__main__":
-    main()
+        store = dense_store(baskets, items)
+        measured = measure_tasks(store, support)
+        root = Measured(1e-9, 0, [measured] * round(HOUR / measured.total("seconds")))
+        for output, writing in ("one file", None), ("parts", measure_writing(bench, store, support)):
+            work = root.total("seconds") + (writing or 0) * root.total("nbytes")
+            shares = {workers: work / workers / simulate(root, workers, costs, writing) for workers in WORKERS}
+            rows.append((name, output, *(f"{share:.0%}" for share in shares.values())))
+        bench.judge(f"64 simulated workers that write parts, {name}", "80%", f"{shares[64]:.0%}", shares[64] >= 0.8)
+    header = ("Job", "Output", *(f"{workers} workers" for workers in WORKERS))
+    print_table("Efficiency on an hour of one core's work, simulated", header, rows)
