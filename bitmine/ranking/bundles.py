@@ -15,7 +15,7 @@ from bitmine.query.extensions import Extensions, extend
 from bitmine.query.query import Query
 from bitmine.ranking import figures
 from bitmine.ranking.base import ROUNDING, Hooks, Probe, answer, is_below, keys_of
-from bitmine.ranking.eligible import Spread, Unthresholded, may_spread
+from bitmine.ranking.eligible import Spread, Unthresholded, least_cuts, may_spread
 from bitmine.ranking.surprise import MOST_ITEMS, Splitter, chance_meetings, evidence, rates_of, rounded, surprise_of
 
 
@@ -23,12 +23,12 @@ class Terms(Record):
     min_count: int
     max_len: int
     min_customers: int
-    least: float  # that is significant at any length
 
 
 class Judge(NamedTuple):
     terms: Array
     cuts: Array  # what is significant at each length
+    least_cuts: Array  # and at any greater one
     rates: Array  # for each item and band, the most surprise that a basket adds to a set with the item
     best_rates: Array  # of each item in any band
     bands: Array  # the counts of the set at hand
@@ -41,7 +41,7 @@ class Judge(NamedTuple):
 class BySurprise(Unthresholded):
     def __init__(self, query: Query, census: Census, cuts: Array, ancestors: Array | None, min_score: float) -> None:
         self._census, self._cuts, self._ancestors, self._min_score = census, cuts, ancestors, min_score
-        self._rates, self.least = rates_of(census, query.items), float(cuts[query.min_len : query.max_len + 1].min())
+        self._rates, self.least = rates_of(census, query.items), least_cuts(query, cuts)[0]
         self._best_rates = self._rates.max(axis=1)
         self._best_rate = max(self._best_rates.max(initial=0), ROUNDING)
         self.keep_columns(query, (self._rates * census.counts).sum(axis=1)[query.items] + ROUNDING)
@@ -49,8 +49,8 @@ class BySurprise(Unthresholded):
     def hooks(self, probe: Probe) -> Hooks:
         query, census = self.query, self._census
         judge = Judge(
-            np.array([(query.min_count, query.max_len, query.min_customers, self.least)], Terms.dtype),
-            *(self._cuts, self._rates, self._best_rates),
+            np.array([(query.min_count, query.max_len, query.min_customers)], Terms.dtype),
+            *(self._cuts, least_cuts(query, self._cuts), self._rates, self._best_rates),
             bands=np.empty(len(census.sizes), np.int64),
             larger=np.empty(MOST_ITEMS, np.int32),
             spread=Spread.of(self._ancestors, self._min_score),
@@ -112,32 +112,51 @@ def _may_have(judge: Judge, item: int, count: int, least: float) -> bool:
 
 @kernel
 def _narrow(judge: Judge, probe: Probe) -> bool:
-    question, terms = probe.question[0], judge.terms[0]
-    items, least = probe.items[: question.chosen], max(probe.bar[0].score, terms.least) - ROUNDING
-    if question.size == question.chosen or question.chosen == terms.max_len:
+    """A candidate stays if it may make a top set by itself, or with others, which takes more evidence."""
+    question, bar, size = probe.question[0], probe.bar[0].score, probe.question[0].chosen
+    if question.size == size or size == judge.terms[0].max_len:
         return True
-    count_bands(judge.splitter.census, judge.splitter.desk, items, judge.bands)
-    rate = _rate_within_bound(judge, items, least)
-    if rate < 0:
+    alone, with_others = max(bar, judge.least_cuts[size]) - ROUNDING, max(bar, judge.least_cuts[size + 1]) - ROUNDING
+    if not _keep_common(judge, probe, alone):
+        return True
+    count_bands(judge.splitter.census, judge.splitter.desk, probe.items[:size], judge.bands)
+    bound = rate = np.inf
+    for at in range(size):
+        bound, rate = min(bound, _bound_by(judge, probe.items[at])), min(rate, _rate_here(judge, probe.items[at]))
+    if bound < max(bar, judge.least_cuts[size - 1]) - ROUNDING:
         return False
-    size = question.chosen
-    for at in range(question.chosen, question.size):
+    for at in range(size, question.size):
         item, count = probe.items[at], probe.counts[at]
-        welcome = count * min(rate, judge.best_rates[item]) >= least
-        probe.counts[at] *= welcome and (size + 1 < terms.max_len or _may_have(judge, item, count, least))
-    return may_spread(judge.spread, probe.items, question.chosen, question.size)
+        most = min(bound, count * min(rate, _rate_here(judge, item))) if count else 0.0
+        probe.counts[at] *= most >= with_others or (most >= alone and _may_have(judge, item, count, alone))
+    return may_spread(judge.spread, probe.items, size, question.size)
 
 
 @step
-def _rate_within_bound(judge: Judge, items: Array, least: float) -> float:
-    """The most surprise that one of the set's baskets adds to a superset, or -1 if all together add too little."""
-    rate = np.inf
-    for at in range(len(items)):
-        bound = best = 0.0
-        for band in range(len(judge.bands)):
-            bound += judge.bands[band] * judge.rates[items[at], band]
-            best = max(best, judge.rates[items[at], band] if judge.bands[band] else 0.0)
-        if bound < least:
-            return -1.0
-        rate = min(rate, best)
+def _keep_common(judge: Judge, probe: Probe, least: float) -> bool:
+    """Rule out the candidates that are too rare in any band, which needs no count. Whether any is left."""
+    question, rate, kept = probe.question[0], np.inf, 0
+    for at in range(question.chosen):
+        rate = min(rate, judge.best_rates[probe.items[at]])
+    for at in range(question.chosen, question.size):
+        probe.counts[at] *= probe.counts[at] * min(rate, judge.best_rates[probe.items[at]]) >= least
+        kept |= probe.counts[at]
+    return kept > 0
+
+
+@step
+def _bound_by(judge: Judge, item: int) -> float:
+    """The most surprise that all the baskets of the set at hand give a superset with the item."""
+    bound = 0.0
+    for band in range(len(judge.bands)):
+        bound += judge.bands[band] * judge.rates[item, band]
+    return bound
+
+
+@step
+def _rate_here(judge: Judge, item: int) -> float:
+    """The most that one of them gives."""
+    rate = 0.0
+    for band in range(len(judge.bands)):
+        rate = max(rate, judge.rates[item, band] * (judge.bands[band] > 0))
     return rate

@@ -25,7 +25,8 @@ class Spread(NamedTuple):
 
     @staticmethod
     def of(ancestors: Array | None, min_score: float) -> Spread:
-        return Spread(Survey.of(np.zeros((0, 0), np.int32) if ancestors is None else ancestors), np.array([min_score]))
+        survey = Survey.of(np.zeros((0, 0), np.int32) if ancestors is None else ancestors)
+        return Spread(survey, np.array([min_score], float))
 
 
 @step
@@ -35,6 +36,12 @@ def may_spread(spread: Spread, items: Array, chosen: int, size: int) -> bool:
         return True
     count_ancestors(spread.survey, items, chosen, size)
     return node_bound(spread.survey, -1)[0] >= spread.min_score[0]  # of so few items, the float is the nearest
+
+
+def least_cuts(query: Query, cuts: Array) -> Array:
+    """For each length, the least that is significant for any longer set that the query allows."""
+    longer = (cuts[max(length + 1, query.min_len) : query.max_len + 1] for length in range(query.max_len + 1))
+    return np.array([some.min(initial=np.inf) for some in longer])
 
 
 class Unthresholded(Ranking):

@@ -13,7 +13,7 @@ from bitmine.compiled import hook, kernel, step
 from bitmine.query.census import Census, Desk, count_bands
 from bitmine.query.query import Query
 from bitmine.ranking.base import ROUNDING, Hooks, Probe, answer, is_below, keys_of
-from bitmine.ranking.eligible import Unthresholded
+from bitmine.ranking.eligible import Unthresholded, least_cuts
 from bitmine.ranking.surprise import rounded
 
 HERE, THERE = range(2)  # the bands of the census
@@ -23,6 +23,7 @@ class Judge(NamedTuple):
     census: Census
     desk: Desk
     cuts: Array  # what is significant at each length
+    least_cuts: Array  # and at any greater one
     bounds: Array  # for each count here, the strength that it has with none there
     counts: Array  # of the set last weighed
     part: Array
@@ -30,7 +31,8 @@ class Judge(NamedTuple):
 
 class ByStrength(Unthresholded):
     def __init__(self, query: Query, census: Census, cuts: Array) -> None:
-        self._census, self._cuts, self.least = census, cuts, float(cuts[query.min_len :].min())
+        self._census, self._cuts, self._least_cuts = census, cuts, least_cuts(query, cuts)
+        self.least = self._least_cuts[0]
         self._bounds = np.empty(query.counts.max(initial=0) + 1)
         _bound_counts(census.sizes, self._bounds)
         self.keep_columns(query, self._bounds[query.counts] + ROUNDING)
@@ -52,8 +54,8 @@ class ByStrength(Unthresholded):
         return strengths, others
 
     def _judge(self) -> Judge:
-        part = np.empty(len(self._cuts), np.int32)
-        return Judge(self._census, Desk.at(self._census), self._cuts, self._bounds, np.empty(2, np.int64), part)
+        census, counts, part = self._census, np.empty(2, np.int64), np.empty(len(self._cuts), np.int32)
+        return Judge(census, Desk.at(census), self._cuts, self._least_cuts, self._bounds, counts, part)
 
 
 @step
@@ -110,10 +112,10 @@ def _measure(judge: Judge, probe: Probe) -> bool:
 
 @kernel
 def _narrow(judge: Judge, probe: Probe) -> bool:
-    """A superset must also be stronger than this set."""
+    """A superset must also be significant, and stronger than this set."""
     question, least = probe.question[0], probe.bar[0].score - ROUNDING
     if question.chosen < min(question.size, len(judge.cuts) - 1):
-        own = _weigh(judge, probe.items[: question.chosen])
+        own = max(_weigh(judge, probe.items[: question.chosen]), judge.least_cuts[question.chosen])
         for at in range(question.chosen, question.size):
             probe.counts[at] *= judge.bounds[probe.counts[at]] >= least and judge.bounds[probe.counts[at]] > own
     return judge.bounds[question.count] >= least

@@ -6,7 +6,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain
 from typing import Any
 
@@ -66,7 +66,10 @@ def json_document(file: File, reading: Reading) -> Any:
     """What the file holds. JSON Lines are `Records`, as they need not fit in memory."""
 
     def lines() -> Iterator[Any]:
-        return (_loaded(line, file, number) for number, line in enumerate(file.lines(reading)) if line.strip())
+        before = 0
+        for chunk in file.chunks(reading):
+            yield from _loaded_lines(chunk.split("\n"), file, before)
+            before += chunk.count("\n")
 
     head = file.head(reading)
     if _has_lines(head) or (file.extension in (".jsonl", ".ndjson") and not re.match(r"\s*\[\s*\{", head)):
@@ -82,9 +85,18 @@ def _has_lines(head: str) -> bool:
         return False
 
 
+def _loaded_lines(lines: list[str], file: File, before: int) -> list[Any]:
+    """As one list, which is several times faster. One by one, they show which is at fault."""
+    filled = list(filter(str.strip, lines))
+    with suppress(DataError):
+        if len(records := _loaded(f"[{','.join(filled)}]", file, before)) == len(filled):
+            return records
+    return [_loaded(line, file, number) for number, line in enumerate(lines, before) if line.strip()]
+
+
 def _loaded(text: str, file: File, lines_before: int) -> Any:
     try:
-        return _trimmed(json.loads(text)) if re.search(r'" | "[,:\]}\s]', text) else json.loads(text)
+        return _trimmed(json.loads(text)) if '" ' in text or re.search(r' "[,:\]}\s]', text) else json.loads(text)
     except (ValueError, RecursionError) as error:
         line = lines_before + min(getattr(error, "lineno", 1), text.rstrip().count("\n") + 1)
         raise DataError(
