@@ -143,3 +143,17 @@ def test_a_workbook_with_a_title_and_two_sheets(tmp_path):
 def test_bad_sources_are_named(source, message):
     with pytest.raises(bitmine.BitmineError, match=message):
         bitmine.read(source)
+
+
+@pytest.mark.parametrize("other", ["THÉ", "thé.", "the\u0301", "\uff54hé"])
+def test_labels_that_look_alike_stay_apart_with_a_warning(other, capfd):
+    assert len(bitmine.read([["thé"], [other]]).items) == 2
+    assert bitmine.read_tree({1: "thé", 2: other}).score([1, 2]) == 1
+    assert capfd.readouterr().err.count("look alike") == 2
+
+
+def test_a_row_of_totals_gets_a_warning(capfd):
+    bitmine.read([["Total"], ["tea"]])
+    assert "sums up" not in capfd.readouterr().err
+    bitmine.read([["tea"], ["Total"]])
+    assert "sums up" in capfd.readouterr().err

@@ -57,6 +57,10 @@ class CategoryTree:
     def __len__(self) -> int:
         return len(self._items)
 
+    def categories(self) -> list[str]:
+        """The paths of all the categories, spelled out."""
+        return sorted({spell(path[: depth + 1]) for path in self._paths for depth in range(len(trim(path)))})
+
     def __repr__(self) -> str:
         return f"<CategoryTree of {len(self):,} items under {SEPARATOR.join(self.levels)}>"
 

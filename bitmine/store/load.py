@@ -10,6 +10,7 @@ from bitmine import files
 from bitmine.errors import DataError, OptionError, a_few
 from bitmine.labels import BLANK
 from bitmine.machine import collection_paused
+from bitmine.readers.doubts import warn_of_lookalikes, warn_of_total
 from bitmine.readers.folders import files_of
 from bitmine.readers.lines import Lines
 from bitmine.readers.read import read_files, read_memory
@@ -43,6 +44,9 @@ def load(source: Any, reading: Reading, quiet: bool = False) -> Contents:
         ) from None
     if not quiet:
         log.info(_summary(found, store, reading))
+        if isinstance(found.data, Lines):
+            warn_of_lookalikes("items", store.items)
+            warn_of_total(found.data)
     return store
 
 

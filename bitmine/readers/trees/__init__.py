@@ -13,6 +13,7 @@ from bitmine.machine import collection_paused
 from bitmine.options import among, completed, declared, takes
 from bitmine.options.reading import FileOptions, TreeOptions
 from bitmine.readers import formats, frames
+from bitmine.readers.doubts import warn_of_lookalikes
 from bitmine.readers.folders import files_of
 from bitmine.readers.read import table_in_memory
 from bitmine.readers.reading import Reading
@@ -41,6 +42,7 @@ def read_tree(source: Any, **options: Unpack[TreeOptions]) -> CategoryTree:
     item, path = tree.sample()
     levels = SEPARATOR.join(tree.levels)
     log.info(f"read a tree of {plural(len(tree), 'item')} with the levels {levels}: {item!r} is under {spell(path)}")
+    warn_of_lookalikes("categories", tree.categories())
     return tree
 
 
