@@ -6,7 +6,6 @@ import numbers
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
 
 
 class BitmineError(Exception):
@@ -31,8 +30,8 @@ def a_few(things: Collection[object], shown: int = 5) -> str:
     return ", ".join(repr(thing)[:80] for thing in islice(things, shown)) + more
 
 
-def check_timeout(timeout: Any) -> None:
-    if timeout is not None and not (isinstance(timeout, numbers.Real) and timeout > 0):
+def check_timeout(timeout: object) -> None:
+    if timeout is not None and not (isinstance(timeout, numbers.Real) and float(timeout) > 0):
         raise OptionError(f"`timeout` must be a number of seconds above 0, not {timeout!r}")
 
 
