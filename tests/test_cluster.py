@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 import bitmine
 from bitmine.scheduler import cluster
 from tests.helpers import as_rows
-from tools.simulate import Costs, Measured, simulate
+from tools.benchmark.simulate import Costs, Measured, simulate
 
 
 def local_cluster(workers):
@@ -117,6 +117,7 @@ def test_a_cluster_without_workers(made, monkeypatch):
 
 def test_the_simulation_shares_work_and_is_held_back_by_the_client():
     root = Measured(0.01, 0, [Measured(0.05, 1000) for _ in range(4000)])
-    assert simulate(root, 1, Costs(0, 0, 0))[0] == pytest.approx(200.01)
-    assert simulate(root, 8, Costs(0, 0, 0))[0] == pytest.approx(25, rel=0.05)
-    assert simulate(root, 8, Costs(0, 0, 1e-4))[0] >= 400
+    assert simulate(root, 1, Costs(0, 0, 0), None) == pytest.approx(200.01)
+    assert simulate(root, 8, Costs(0, 0, 0), None) == pytest.approx(25, rel=0.05)
+    assert simulate(root, 8, Costs(0, 0, 1e-4), None) >= 400
+    assert simulate(root, 8, Costs(0, 0, 1e-4), 1e-5) == pytest.approx(30, rel=0.05)

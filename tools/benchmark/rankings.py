@@ -109,10 +109,10 @@ def run_scale(bench: Bench) -> None:
         for case in (case for case in bench.cases() if "benchmark" in case and case["data"] not in (*HARD, LEFT_OUT)):
             tenfold.write_bytes(10 * bench.fimi(case).read_bytes())
             jobs = (tenfold, 10), (bench.fimi(case), 1000), (tenfold, 1000)
-            usages = [process(*BITMINE, "top", source, "-k", k, "--timeout", 60, statuses=(0, 3)) for source, k in jobs]
+            usages = [process(*BITMINE, "top", source, "-k", k, "--timeout", 20, statuses=(0, 3)) for source, k in jobs]
             peaks += [usage.megabytes for usage in usages]
             yield case["data"], *(cell for usage in usages for cell in usage)
         bench.judge("`top` at scale: peak memory", "within 1 GB", f"{max(peaks):.0f} MB", max(peaks) <= 1000)
 
     header = ("Data", "Ten times the baskets (s)", "MB", "k = 1,000 (s)", "MB", "Both (s)", "MB")
-    print_table("`bitmine top` as a whole process, stopped after a minute", header, rows())
+    print_table("`bitmine top` as a whole process, stopped after 20 seconds", header, rows())
