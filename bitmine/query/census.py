@@ -117,6 +117,12 @@ def mark(words: Array, places: Array) -> None:
 
 
 @step
+def _unmark(words: Array, places: Array) -> None:
+    for at in range(len(places)):
+        words[places[at] >> 6] = 0
+
+
+@step
 def copy_column(census: Census, item: int, words: Array) -> None:
     """The item's bits, which for a rare item are made from its list."""
     slot = census.slots[item]
@@ -176,6 +182,19 @@ def customers_of(census: Census, desk: Desk, baskets: int) -> tuple[int, int]:
 
 
 @step
+def is_in_enough(census: Census, desk: Desk, baskets: int, item: int, enough: int) -> bool:
+    """Whether so many of the listed baskets hold the item. A few misses mostly settle it."""
+    theirs, slot = census.places[census.heads[item] : census.heads[item + 1]], census.slots[item]
+    words, spare, at = desk.marks if slot < 0 else census.bits[slot], baskets - enough, 0
+    mark(desk.marks, theirs[: len(theirs) * (slot < 0)])
+    while spare >= 0 and at < baskets:
+        spare -= 1 - (words[desk.places[at] >> 6] >> (desk.places[at] & 63) & 1)
+        at += 1
+    _unmark(desk.marks, theirs[: len(theirs) * (slot < 0)])
+    return spare >= 0
+
+
+@step
 def holding(census: Census, items: Array, word: int) -> Lanes:
     """A vector of the baskets that hold all the items, which must have bits."""
     baskets = load(census.bits[census.slots[items[0]]], word)
@@ -219,8 +238,7 @@ def _sift(census: Census, desk: Desk, items: Array, rarest: int) -> int:
             theirs = census.places[census.heads[item] : census.heads[item + 1]]
             mark(desk.marks, theirs)
             places = desk.places[: _keep_marked(desk.marks, places, desk.places)]
-            for place in range(len(theirs)):
-                desk.marks[theirs[place] >> 6] = 0
+            _unmark(desk.marks, theirs)
     return len(places)
 
 

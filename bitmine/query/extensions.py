@@ -39,7 +39,7 @@ def extend(found: Extensions, census: Census, desk: Desk, items: Array, min_coun
         column = found.items[at]
         count, found.tallies[column] = found.tallies[column], 0
         found.items[size], found.counts[size] = found.columns[column], count
-        size += count >= min_count and not _is_among(found.columns[column], items)
+        size += count >= min_count and not is_among(found.columns[column], items)
     return size
 
 
@@ -68,7 +68,7 @@ def _count_bits(found: Extensions, census: Census, items: Array) -> int:
 
 
 @step
-def _is_among(item: int, items: Array) -> bool:
+def is_among(item: int, items: Array) -> bool:
     at = 0
     while at < len(items) and items[at] != item:
         at += 1

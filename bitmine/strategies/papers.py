@@ -9,14 +9,15 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from bitmine.arrays import Array
+from bitmine.arrays import Array, offsets_of
 from bitmine.batch import NO_SETS, Batch
-from bitmine.compiled import kernel
-from bitmine.query.census import Census, Desk, census_of, customers_of, list_baskets
-from bitmine.query.extensions import Extensions, extend
+from bitmine.compiled import kernel, step
+from bitmine.query.census import Census, Desk, census_of, count_bands, customers_of, is_in_enough, list_baskets
+from bitmine.query.extensions import is_among
 from bitmine.query.postings import Postings, joined, posting_pieces
 from bitmine.query.query import Query
 from bitmine.ranking.base import Ranking, by_falling_bound
@@ -25,6 +26,17 @@ from bitmine.strategies.goal import Bar, Goal, promising, ranks
 from bitmine.strategies.tasks import Task, root_task
 
 BOUNDED_BATCH = 16  # sets found before the bar is raised again
+
+
+class Evidence(NamedTuple):
+    """What decides whether a set is reported. Its items are the query's columns."""
+
+    census: Census
+    desk: Desk
+    heads: Array  # where each column begins among the partners
+    partners: Array  # the columns that it is frequent with; none without a bound, for then every set is maximal
+    larger: Array  # a set with one more column
+    counts: Array
 
 
 class PaperSearch(Strategy):
@@ -94,51 +106,68 @@ class PaperSearch(Strategy):
         keep = (found.lengths >= query.min_len) & (found.lengths <= query.max_len)
         members = found.members.astype(np.int32)
         if query.required:
-            keep &= np.add.reduceat(np.isin(members, query.required), found.offsets[:-1], dtype=int) == len(
-                query.required
-            )
-        if self._bounded or query.min_customers:
+            held = np.add.reduceat(np.isin(members, query.required), found.offsets[:-1], dtype=int)
+            keep &= held == len(query.required)
+        if self.bounds_nodes:
+            _screen(self.goal, found.offsets, members, found.counts, False, keep)
+        if keep.any() and (self._bounded or query.min_customers):
             self.stats.checks += int(keep.sum()) * self._bounded
-            _prove(*self._evidence, self.goal.limits, found.offsets, members, self._bounded, keep)
+            _prove(self._evidence, self.goal.limits, found.offsets, query.column_of[members], found.counts, keep)
         if self.ranking:
             self.stats.scored += int(keep.sum())
-            _screen(self.goal, found.offsets, members, found.counts, keep)
+            _screen(self.goal, found.offsets, members, found.counts, True, keep)
         return found if keep.all() else found.take(keep)
 
     @cached_property
-    def _evidence(self) -> tuple[Extensions, Census, Desk]:
-        store = self.query.store
-        census = census_of(store.all_tids(), store.counts, np.zeros(len(store), np.int8), self.query.owners)
-        return Extensions.of(self.query, census), census, Desk.at(census)
+    def _evidence(self) -> Evidence:
+        query, width = self.query, len(self.query.items)
+        lines = query.rows.part("holders", int(query.counts.sum()))
+        census = census_of(lines, query.counts, np.zeros(len(query.store), np.int8), query.owners)
+        offsets, earlier, _ = self.postings if self._bounded else joined([])
+        tails = np.arange(len(offsets) - 1, dtype=np.int32).repeat(np.diff(offsets))
+        one, other = np.concatenate([earlier, tails]), np.concatenate([tails, earlier])
+        heads, partners = offsets_of(np.bincount(one, minlength=width)), other[one.argsort(kind="stable")]
+        return Evidence(census, Desk.at(census), heads, partners, np.empty(width + 1, np.int32), np.empty(1, np.int64))
 
 
 @kernel
-def _prove(
-    more: Extensions,
-    census: Census,
-    desk: Desk,
-    limits: Array,
-    offsets: Array,
-    members: Array,
-    bounded: bool,
-    keep: Array,
-) -> None:
-    """Keep the sets that have enough customers and, if they were found under a bound, no frequent extension."""
+def _prove(evidence: Evidence, limits: Array, offsets: Array, members: Array, counts: Array, keep: Array) -> None:
+    """Keep the sets that have enough customers and no frequent extension."""
+    census, desk, enough = evidence.census, evidence.desk, limits[0].min_customers
     for row in range(len(keep)):
-        items, enough = members[offsets[row] : offsets[row + 1]], limits[0].min_customers
+        columns = members[offsets[row] : offsets[row + 1]]
         if keep[row] and enough:
-            keep[row] = customers_of(census, desk, list_baskets(census, desk, items))[0] >= enough
-        if keep[row] and bounded:
-            keep[row] = not extend(more, census, desk, items, limits[0].min_count)
+            keep[row] = customers_of(census, desk, list_baskets(census, desk, columns))[0] >= enough
+        keep[row] = keep[row] and not _has_extension(evidence, columns, counts[row], limits[0].min_count)
+
+
+@step
+def _has_extension(evidence: Evidence, columns: Array, count: int, min_count: int) -> bool:
+    """Only a partner of the set's tail can be one. It is looked up in the set's baskets, if they are few."""
+    census, desk, larger, tail = evidence.census, evidence.desk, evidence.larger[: len(columns) + 1], columns[0]
+    for at in range(len(columns)):
+        larger[at], tail = columns[at], min(tail, columns[at])
+    few = count < len(census.bands) and list_baskets(census, desk, columns) > 0
+    for at in range(evidence.heads[tail], evidence.heads[tail + 1]):
+        larger[len(columns)] = other = evidence.partners[at]
+        if is_among(other, columns):
+            continue
+        if few and is_in_enough(census, desk, count, other, min_count):
+            return True
+        if not few and count_bands(census, desk, larger, evidence.counts) >= min_count:
+            return True
+    return False
 
 
 @kernel
-def _screen(goal: Goal, offsets: Array, members: Array, counts: Array, keep: Array) -> None:
+def _screen(goal: Goal, offsets: Array, members: Array, counts: Array, proven: bool, keep: Array) -> None:
+    """Keep the sets that may clear the bar. Only `proven` ones raise it."""
     for row in range(len(keep)):
         length = offsets[row + 1] - offsets[row]
         for at in range(length):
             goal.probe.items[at] = members[offsets[row] + at]
-        keep[row] = keep[row] and promising(goal, length, length, counts[row]) and ranks(goal, length, counts[row])
+        keep[row] = keep[row] and promising(goal, length, length, counts[row])
+        keep[row] = keep[row] and (not proven or ranks(goal, length, counts[row]))
 
 
 @kernel
