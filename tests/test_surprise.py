@@ -14,6 +14,7 @@ from tests import naive
 from tests.helpers import (
     BOUNDS,
     DATA,
+    DATASETS,
     ITEMS,
     SHOP,
     SHOP_TREE,
@@ -218,3 +219,11 @@ def test_expected_rankings(case):
     assert [list(each.items) for each in found] == [row["items"] for row in case["sets"]]
     for each, row in zip(found, case["sets"], strict=True):
         assert all(math.isclose(getattr(each, name), row[name], abs_tol=1e-6) for name in row.keys() - {"items"})
+
+
+def test_top_categories_are_mined_without_a_score(cli):
+    data = [DATASETS / "shop-orders.csv", "--basket", "order_id", "--item", "product_id"]
+    tree = ["--tree", DATASETS / "shop-products.csv", "--name", "title", "--level", "department"]
+    header, best, *_ = cli("top", *data, *tree, "--by", "count").out.splitlines()
+    assert "score" not in header
+    assert "Produce" in best

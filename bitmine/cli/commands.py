@@ -81,7 +81,9 @@ def _itemsets(target: str, options: Options) -> bool:
 
 def _ranked(miner: str, options: Options) -> bool:
     printer = Printer(options, rows=max(options.get("k", 10), 1))
-    store, tree = load(options, scored=miner == "diverse" or has_tree(options))
+    store, tree = load(options, scored=miner == "diverse", explained=True)
+    if tree is None:  # a roll-up to level 1 has served it, and leaves nothing to score
+        options.pop("unplaced", None)
     return _print_ranking(printer, getattr(bitmine, miner)(store, tree, **options))
 
 

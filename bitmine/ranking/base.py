@@ -51,8 +51,9 @@ class Hooks(NamedTuple):
 class Ranking(ABC):
     bounds_nodes = True
     bounds_tails = False
-    # If the ranking has them: each item's group. Once the bar's score is 1, a top set spans as many as its length.
+    # If the ranking has them: each item's group. A set that scores 1 has no two items in one.
     groups: Array | None = None
+    breaks_ties = False  # by a measure of its own, before length
 
     @abstractmethod
     def hooks(self, probe: Probe) -> Hooks:

@@ -34,9 +34,9 @@ class ByDiversity(Ranking):
     def __init__(self, query: Query, ancestors: Array, bound: str, ties: str = "length") -> None:
         one_of("bound", bound, BOUNDS)
         one_of("ties", ties, TIES)
-        self._query, self._ancestors, self._bound, self._surprising = query, ancestors, bound, ties == "surprise"
+        self._query, self._ancestors, self._bound, self.breaks_ties = query, ancestors, bound, ties == "surprise"
         self.bounds_nodes, self.bounds_tails = bound == "node", bound == "tail"
-        self.groups = ancestors[:, 0] if self.bounds_nodes and not self._surprising else None
+        self.groups = ancestors[:, 0] if self.bounds_nodes else None
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "census"}
@@ -47,17 +47,17 @@ class ByDiversity(Ranking):
 
     def hooks(self, probe: Probe) -> Hooks:
         rates = (
-            rates_of(self.census, self._query.items).max(axis=1) if self._surprising else np.zeros(len(self._ancestors))
+            rates_of(self.census, self._query.items).max(axis=1) if self.breaks_ties else np.zeros(len(self._ancestors))
         )
         judge = Judge(Survey.of(self._ancestors), np.empty(self._ancestors.shape[1] + 1), rates)
         narrow = hook(_narrow, judge, probe, self._query.max_len)
-        if self._surprising:
+        if self.breaks_ties:
             return Hooks(hook(_measure_with_surprise, judge, Splitter.of(self.census), probe), narrow)
         return Hooks(hook(_measure, judge, probe), narrow)
 
     def keys(self, sets: Batch, k: int) -> Array:
         keys = keys_of(sets, diverserank.exact_scores(self._ancestors, sets)[0])
-        if self._surprising:
+        if self.breaks_ties:
             leading = np.flatnonzero(keys["score"] >= np.sort(keys["score"])[-k:][0])
             keys["tie"][leading] = rounded(figures.measure(None, self.census, sets.take(leading)).surprise)
         return keys
@@ -77,7 +77,7 @@ class ByDiversity(Ranking):
             first += len(piece.offsets) - 1
 
     def identity(self) -> list[object]:
-        return [self._ancestors.tolist(), self._bound, self._surprising]
+        return [self._ancestors.tolist(), self._bound, self.breaks_ties]
 
 
 @step

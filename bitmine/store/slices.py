@@ -44,7 +44,7 @@ def _column(store: Contents, name: str) -> Attribute:
     try:
         return list(attributes.values())[position_of(name, list(attributes), "the baskets' attributes")]
     except OptionError as error:
-        raise OptionError(f"{error}. To slice by a column, name it in `attributes` when reading") from error
+        raise OptionError(f"{error} (to slice by a column, name it in `attributes` when reading)") from error
 
 
 def sliced(store: Contents, kept: Array) -> Contents:

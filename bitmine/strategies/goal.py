@@ -40,6 +40,7 @@ class Limits(Record):
     counting: int
     ranked: int
     bounds_nodes: int
+    breaks_ties: int
     kept: int  # keys in the heap
     tick: int
 
@@ -62,7 +63,7 @@ class Goal(NamedTuple):
             query.min_customers,
             query.counting,
         )
-        ranked = ranking is not None, ranking is not None and ranking.bounds_nodes
+        ranked = (True, ranking.bounds_nodes, ranking.breaks_ties) if ranking else (False, False, False)
         items, counts = np.empty((2, len(query.items) + 4 * HALF_LANES), np.int32)
         probe = Probe(Question.zeros(), items, counts, Key.zeros(), Key.zeros())
         hooks = ranking.hooks(probe) if ranking else Hooks(_NONE, _NONE)
@@ -120,7 +121,7 @@ def _overlaps(goal: Goal, chosen: int, size: int) -> bool:
 def breadth_needed(goal: Goal) -> int:
     """The fewest of the ranking's groups that a set must span to clear the bar."""
     bar = goal.probe.bar[0]
-    return bar.length if bar.score == 1 else 0
+    return 0 if bar.score != 1 else 2 if goal.limits[0].breaks_ties else bar.length
 
 
 @step

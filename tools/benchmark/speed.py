@@ -198,7 +198,7 @@ def _plot(timings: list[Timing], path: Path) -> None:
     panel = figure.subplots()
     for shift, name, label, colour in (
         (-0.2, "maximal", "maximal", "#0072b2"),
-        (0.2, "diverse", "diverse, k = 10", "#e69f00"),
+        (0.2, "diverse", "diverse, k = 10, ties by length", "#e69f00"),
     ):
         bars = [(at + shift, t.pyfim / getattr(t, name)) for at, t in enumerate(timings) if getattr(t, name)]
         panel.bar_label(panel.barh(*zip(*bars, strict=True), 0.4, color=colour, label=label), fmt="%.1fx", padding=3)

@@ -87,7 +87,7 @@ def _diverse_seconds(bench: Bench, tree: bitmine.CategoryTree, count: int) -> fl
     """On the baskets that were last put beside pyfim. The top ten must be those of all the maximal sets."""
 
     def top(store: bitmine.Store, bound: str = "node") -> bitmine.Itemsets:
-        return bitmine.diverse(store, tree, min_count=count, unplaced="group", bound=bound, threads=1)
+        return bitmine.diverse(store, tree, min_count=count, unplaced="group", bound=bound, ties="length", threads=1)
 
     assert list(top(bench.opened(OTHER))) == list(top(bench.opened(OTHER), "none"))
     return seconds(top, lambda: bench.opened(OTHER))
