@@ -105,3 +105,16 @@ print(hash(tuple((found.items, found.count) for found in bitmine.maximal(made.st
 """
     plain = run(tmp_path, script, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES=features)
     assert plain.stdout == subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_a_second_core_compiles_beside_the_first(tmp_path, cores):
+    script = f"""
+from bitmine.compiled import aside, cache
+from bitmine.readers.digits import _parse
+aside.cores = lambda: {cores}
+with aside.compiling_aside(_parse, "from bitmine.readers.digits import *; plain_integers('1')"):
+    print(cache.awaits(_parse))
+print(cache.awaits(_parse))
+"""
+    assert run(tmp_path, script).stdout.split() == ["True", str(cores == 1)]

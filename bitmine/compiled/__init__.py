@@ -3,6 +3,7 @@
 jit      the decorators, and the call from Python into machine code
 lanes    vectors and bit operations
 cache    machine code on disk
+aside    compiling on a second core
 backend  the compiler, which alone imports Numba
 """
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import llvmlite
 import platformdirs
@@ -30,15 +30,26 @@ class MachineCode(NamedTuple):
     object_file: bytes
 
 
-def address_of(name: str, signature: object, compile: Callable[[], MachineCode]) -> int:
+def address_of(kernel: Callable[..., Any], signature: object, compile: Callable[[], MachineCode]) -> int:
     """Where a kernel lies in memory. A fault of the cache costs a compilation, never an error."""
-    path = _folder() / f"{name}-{_digest(signature)}"
+    path = _folder() / f"{_name_of(kernel)}-{_digest(signature)}"
     code = _read(path)
     if code is None:
         _announce()
         code = compile()
         _write(path, code)
     return _link(code)
+
+
+def awaits(kernel: Callable[..., Any]) -> bool:
+    """Whether the cache lacks the kernel, and could keep it."""
+    with suppress(OSError):
+        _folder().mkdir(parents=True, exist_ok=True)
+    return os.access(_folder(), os.W_OK) and not any(_folder().glob(f"{_name_of(kernel)}-*"))
+
+
+def _name_of(kernel: Callable[..., Any]) -> str:
+    return f"{kernel.__module__}.{kernel.__name__}"
 
 
 def _digest(*values: object) -> str:

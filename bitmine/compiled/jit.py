@@ -120,4 +120,4 @@ def _load(function: Callable[..., Any], signature: Hashable, arguments: tuple[An
 
         return compile_kernel(function, arguments, STEPS)
 
-    return cache.address_of(f"{function.__module__}.{function.__name__}", signature, compile)
+    return cache.address_of(function, signature, compile)

@@ -132,9 +132,8 @@ class Rules(Result[Rule]):
         return {**{f"itemsets: {name}": value for name, value in self.itemsets.origin().items()}, **self.parameters}
 
     def notes(self) -> list[str]:
-        return replace(self.itemsets, scope=None).notes() or (
-            [] if self.complete else ["stopped at a limit: there may be more rules"]
-        )
+        of_sets = replace(self.itemsets, scope=None).notes()
+        return of_sets or ([] if self.complete else ["stopped at a limit: there may be more rules"])
 
     def take(self, rows: Array | slice) -> Rules:
         return replace(

@@ -84,7 +84,7 @@ class Bench:
         measured = statistics.geometric_mean(ratios)
         target = f"{mean:g}x" + (f", none under {floor:g}x" if floor else "")
         self.judge(
-            work, target, f"{measured:.3g}x, least {min(ratios):.3g}x", measured >= mean and min(ratios) >= floor
+            work, target, f"{_cell(measured)}x, least {_cell(min(ratios))}x", measured >= mean and min(ratios) >= floor
         )
 
 

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from bitmine.arrays import offsets_of
+from bitmine.compiled.aside import compiling_aside
 from bitmine.query.query import TARGETS, Query
 from bitmine.ranking.base import Ranking, by_falling_bound
 from bitmine.strategies.base import Outcome, Strategy
 from bitmine.strategies.goal import Bar
+from bitmine.strategies.packed import backtrack
 from bitmine.strategies.packed.breadth import large_groups_last
 from bitmine.strategies.packed.root import Root, root_of, root_width
 from bitmine.strategies.packed.worker import Worker
 from bitmine.strategies.short.choice import is_short
 from bitmine.strategies.tasks import Task, root_task
+
+ANY_SEARCH = "import bitmine; bitmine.maximal([[1]], min_count=1)"
 
 
 class Packed(Strategy):
@@ -76,10 +81,15 @@ class Packed(Strategy):
         try:
             worker = self._idle.pop()
         except IndexError:
-            worker = Worker(self.query, self.ranking, self.root, self._tail_bounds)
+            worker = self._new_worker()
         outcome = worker.run(task, bar, stopped)
         self._idle.append(worker)
         return outcome
+
+    def _new_worker(self) -> Worker:
+        """On a first run, a ranking's hooks and the search's own kernel are compiled side by side."""
+        with compiling_aside(backtrack.advance, ANY_SEARCH) if self.ranking else nullcontext():
+            return Worker(self.query, self.ranking, self.root, self._tail_bounds)
 
     def ceiling(self, tasks: Sequence[Task]) -> float:
         return max(map(self._ceiling_of, tasks), default=0.0)
