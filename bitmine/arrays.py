@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array = NDArray[Any]
 
@@ -24,7 +24,7 @@ def spans(starts: Array, lengths: Array) -> Array:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
-def aligned(size: int, dtype: Any) -> Array:
+def aligned(size: int, dtype: DTypeLike) -> Array:
     """An uninitialised array that begins on a cache line, so that no vector straddles two."""
     width = np.dtype(dtype).itemsize
     raw = np.empty(size * width + 64, np.uint8)

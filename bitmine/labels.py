@@ -29,9 +29,9 @@ class Column(NamedTuple):
     """A column of labels: each row's code, and the ascending distinct labels that the codes stand for."""
 
     codes: Array
-    labels: list[Any]
+    labels: list[Any]  # all ints, all text, or all tuples of these
 
-    def cells(self, blank: Any = None) -> list[Any]:
+    def cells(self, blank: str | None = None) -> list[Any]:
         """Each row's label."""
         return list(map([*self.labels, blank].__getitem__, self.codes.tolist()))
 
@@ -49,17 +49,17 @@ class Column(NamedTuple):
 class CategoryItems(tuple[Label, ...]):
     """The items of whole categories. A store need not hold every one of them."""
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: tuple[Any, ...]) -> tuple[Any, ...]:
         both = (*self, *other)
         return CategoryItems(both) if isinstance(other, CategoryItems) else both
 
 
-def listed(items: Any) -> list[Any]:
+def listed(items: object) -> list[object]:
     """One label or several, as a list."""
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
-def label_of(value: Any) -> Label | None:
+def label_of(value: object) -> Label | None:
     """The label that a cell stands for. A blank has none, and a whole float is an int."""
     if isinstance(value, str):
         return str(value) or None
@@ -106,14 +106,14 @@ def _typed(values: Sequence[Any], from_text: bool) -> list[Any]:
     return labels
 
 
-class Coder(dict[Any, int]):
+class Coder(dict[object, int]):
     """Numbers raw values as it meets them."""
 
-    def __missing__(self, value: Any) -> int:
+    def __missing__(self, value: object) -> int:
         self[value] = code = len(self)
         return code
 
-    def codes(self, cells: Iterable[Any]) -> Array:
+    def codes(self, cells: Iterable[object]) -> Array:
         try:
             return np.fromiter(map(self.__getitem__, cells), np.int32)
         except TypeError as error:
@@ -137,7 +137,7 @@ def ranked(numbers: Array) -> tuple[Array, Array]:
     return distinct, places[numbers]
 
 
-def column_of(cells: Iterable[Any], *, from_text: bool = False) -> Column:
+def column_of(cells: Iterable[object], *, from_text: bool = False) -> Column:
     coder = Coder()
     return coded(coder.codes(cells), list(coder), from_text=from_text)
 

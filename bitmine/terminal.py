@@ -7,7 +7,10 @@ import re
 import sys
 import unicodedata
 from collections.abc import Container, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 
 class _StandardError(logging.Handler):
@@ -54,7 +57,7 @@ def wants_progress(progress: bool | None) -> bool:
     return (sys.stderr.isatty() or "ipykernel" in sys.modules) if progress is None else progress
 
 
-def progress_bar(progress: bool | None, delay: float = 0.5, **options: Any) -> Any:
+def progress_bar(progress: bool | None, delay: float = 0.5, **options: Any) -> tqdm[NoReturn]:
     """A bar that appears once the work has lasted `delay` seconds, and leaves no trace."""
     from tqdm import tqdm
 

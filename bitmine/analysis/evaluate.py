@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from bitmine.store.store import Store, as_store
 
 
 @takes(Evaluating, unplaced=None)
-def evaluate(sets: Any, data: Any, tree: Any = None, **options: Unpack[Evaluating]) -> Itemsets:
+def evaluate(sets: object, data: object, tree: object = None, **options: Unpack[Evaluating]) -> Itemsets:
     """The same `sets`, in the same order, with their figures in `data`.
 
     `sets` is a result, a file or a frame of one, or an iterable of item collections. Significance allows only for

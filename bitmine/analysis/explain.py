@@ -71,7 +71,7 @@ class Explanation:
         return [f"expected {self.expected:,.4g} if {one} met {other} by chance"] if one and other else []
 
 
-def explain(result: Itemsets | Rules, tree: Any = None, *, unplaced: str | None = None) -> list[Explanation]:
+def explain(result: Itemsets | Rules, tree: object = None, *, unplaced: str | None = None) -> list[Explanation]:
     """An explanation of each row of `result`, so slice a long one first. A rule's is that of its whole set.
 
     A top k brings its own `tree` and `unplaced`. Other results need a tree only for paths and scores.

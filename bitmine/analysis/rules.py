@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Unpack
+from collections.abc import Mapping
+from typing import Unpack
 
 import numpy as np
 
@@ -74,7 +75,7 @@ def _wanted(options: RuleOptions) -> Wanted:
     return Wanted(least, max_p_value, options["by"], None if k is None else whole_number("k", k))
 
 
-def _between(option: str, value: Any, lowest: float, highest: float) -> float:
+def _between(option: str, value: object, lowest: float, highest: float) -> float:
     if not lowest <= (number := fraction(option, value)) <= highest:
         span = f"at least {lowest}" if highest == math.inf else f"from {lowest} to {highest} (or {highest:.0%})"
         raise OptionError(f"`{option}` must be {span}, not {value}")
@@ -86,7 +87,7 @@ def _deadline(timeout: float | None) -> float:
     return math.inf if timeout is None else steady_clock() + timeout
 
 
-def _splitter(itemsets: Itemsets, options: Any) -> Splitter:
+def _splitter(itemsets: Itemsets, options: Mapping[str, object]) -> Splitter:
     naming, sets = itemsets.naming, itemsets.sets
     roles, required, longest = np.full(len(itemsets.store.items), EITHER, np.int8), [], []
     for side, name in (LEFT, "antecedent"), (RIGHT, "consequent"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,7 +65,7 @@ class Summary:
         return "\n\n".join(map("\n".join, sections))
 
 
-def info(data: Any, tree: Any = None) -> Summary:
+def info(data: object, tree: object = None) -> Summary:
     """Density, basket lengths, top items, and how many items and pairs are frequent at a ladder of thresholds.
 
     A `tree` lends its display names.

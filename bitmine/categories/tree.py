@@ -64,7 +64,7 @@ class CategoryTree:
     def __repr__(self) -> str:
         return f"<CategoryTree of {len(self):,} items under {SEPARATOR.join(self.levels)}>"
 
-    def path(self, item: Any) -> Path:
+    def path(self, item: object) -> Path:
         """The categories of `item`, general to specific. An unplaced item has none."""
         return trim(self._paths[self._numbers([label_of(item)])[0]])
 
@@ -113,7 +113,7 @@ class CategoryTree:
         by_path = [None if unplaced == "drop" else UNPLACED, *(labels[path[:number]] for path in self._paths[1:])]
         return [by_path[path] for path in self._numbers(items)]
 
-    def place(self, items: Sequence[Any], unplaced: str, kind: str = "item") -> tuple[Array, Array]:
+    def place(self, items: Sequence[Label | None], unplaced: str, kind: str = "item") -> tuple[Array, Array]:
         """Which of `items` to keep, and the node above each at every level."""
         one_of("unplaced", unplaced, ("error", "drop", "group"))
         numbers = np.array(self._numbers(items), np.intp)

@@ -70,8 +70,14 @@ def make_parser(chosen: str | None) -> argparse.ArgumentParser:
         usage = (
             f"bitmine {name} {'SETS ' * (name == 'evaluate')}{'DATA... ' if 'input' in command.groups else ''}[options]"
         )
-        options: Any = {"usage": usage, "argument_default": argparse.SUPPRESS, "allow_abbrev": False}
-        subparser = commands.add_parser(name, help=command.summary, description=command.summary, **options)
+        subparser = commands.add_parser(
+            name,
+            help=command.summary,
+            description=command.summary,
+            usage=usage,
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+        )
         if name == chosen:
             if name == "evaluate":
                 subparser.add_argument("sets", metavar="SETS", help="a file that another command wrote")

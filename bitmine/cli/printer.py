@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 import bitmine
 from bitmine import files
@@ -18,6 +18,7 @@ from bitmine.writers import display, output
 from bitmine.writers.table import SHOWN_ROWS, Export, Table
 
 if TYPE_CHECKING:
+    from bitmine import Itemset, Itemsets, Rule, Rules
     from bitmine.analysis.explain import Explanation
 
 
@@ -69,11 +70,11 @@ class Printer:
         else:
             self.write(stream.within_reason(), stream.empty, lambda: stream.complete)
 
-    def _explain(self, table: Any) -> list[Explanation]:
-        return bitmine.explain(table, unplaced=self._unplaced)
+    def _explain(self, table: Table) -> list[Explanation]:
+        return bitmine.explain(cast("Itemsets | Rules", table), unplaced=self._unplaced)
 
 
-def _as_json(row: Any, explanation: Explanation) -> bytes:
+def _as_json(row: Itemset | Rule, explanation: Explanation) -> bytes:
     pairs = ((field.name, getattr(part, field.name)) for part in (row, explanation) for field in fields(part))
     cells = {name: cell for name, cell in pairs if cell is not None and not name.startswith("_")}
     cells = {name: None if cell == float("inf") else cell for name, cell in cells.items()}

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from bitmine.compiled.clock import off_the_clock
+from bitmine.compiled.jit import Source
 from bitmine.machine import cores
 
-_looked_for: set[Callable[..., Any]] = set()
+_looked_for: set[Source] = set()
 
 
 @contextmanager
-def compiling_aside(kernel: Callable[..., Any], script: str) -> Iterator[None]:
+def compiling_aside(kernel: Source, script: str) -> Iterator[None]:
     """While the body compiles other kernels, `script` puts this one in the cache. If it fails, only time is lost."""
     from bitmine.compiled import cache
 

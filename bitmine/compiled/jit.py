@@ -12,17 +12,18 @@ import inspect
 import threading
 from array import array
 from collections.abc import Callable, Hashable
-from typing import Any, ClassVar, ParamSpec, TypeVar, cast
+from typing import ClassVar, ParamSpec, TypeVar, cast
 
 import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.compiled.clock import off_the_clock
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Source = Callable[..., object]  # a kernel or a step, as it is written
+Function = TypeVar("Function", bound=Source)
 Parameters = ParamSpec("Parameters")
 
-STEPS: dict[Callable[..., Any], bool] = {}  # whether each has long loops
+STEPS: dict[Source, bool] = {}  # whether each has long loops
 
 # Numba's convention: a status from the places for a result and an exception, and then the arguments.
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
@@ -37,7 +38,7 @@ def kernel(function: Function) -> Function:
     """
 
     @functools.wraps(function)
-    def call(*arguments: Any) -> int:
+    def call(*arguments: object) -> int:
         frame = _frame(function, arguments)
         address, _ = frame.buffer_info()
         if _Entry(frame[0])(address + 8, address + 16, address + 24):
@@ -54,7 +55,7 @@ def hook(function: Callable[Parameters, int], *arguments: Parameters.args, **_: 
     return frame
 
 
-class _Hook(np.ndarray[Any, Any]):
+class _Hook(np.ndarray):
     arguments: object  # the frame has only their addresses
 
 
@@ -84,7 +85,7 @@ class Record:
         return np.zeros(size, cls.dtype)
 
 
-def _frame(function: Callable[..., Any], arguments: tuple[Any, ...]) -> array[int]:
+def _frame(function: Source, arguments: tuple[object, ...]) -> array[int]:
     """The address of the machine code, places for a result and an exception, and then the arguments."""
     frame = array("q", (0, 0, 0))
     key = function, _flatten(arguments, frame)
@@ -95,7 +96,7 @@ def _frame(function: Callable[..., Any], arguments: tuple[Any, ...]) -> array[in
     return frame
 
 
-def _flatten(values: tuple[Any, ...], frame: array[int]) -> Hashable:
+def _flatten(values: tuple[object, ...], frame: array[int]) -> Hashable:
     """Add the values' words to `frame`, as `backend.arguments` reads them, and return their types."""
     types: list[Hashable] = [getattr(values, "_fields", ())]
     for value in values:
@@ -107,12 +108,12 @@ def _flatten(values: tuple[Any, ...], frame: array[int]) -> Hashable:
         elif isinstance(value, tuple):
             types.append(_flatten(value, frame))
         else:
-            frame.append(value)
+            frame.append(cast(int, value))
             types.append(None)
     return tuple(types)
 
 
-def _load(function: Callable[..., Any], signature: Hashable, arguments: tuple[Any, ...]) -> int:
+def _load(function: Source, signature: Hashable, arguments: tuple[object, ...]) -> int:
     from bitmine.compiled import cache
 
     def compile() -> cache.MachineCode:

@@ -72,7 +72,7 @@ def bits_of(lanes: Lanes) -> int:
     return int(np.packbits(lanes != 0, bitorder="little")[0])
 
 
-def popcount(bits: Any) -> Any:
+def popcount(bits: int | Lanes) -> Lanes:
     """Of a word, or of each lane."""
     return np.bitwise_count(np.asarray(bits).view(np.uint64)).astype(np.uint64)
 
@@ -92,7 +92,7 @@ def superset_sums(lanes: Lanes) -> Lanes:
     return np.array([halves[places & place == place].sum() for place in places]).astype(np.int32).view(np.uint64)
 
 
-def select(condition: bool, if_true: Any, if_false: Any) -> int:
+def select(condition: bool, if_true: int, if_false: int) -> int:
     """A choice that no processor could predict, so the compiler must not make it a branch."""
     return if_true if condition else if_false
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, cast
 
 from bitmine.errors import whole_number
+from bitmine.options import among
 from bitmine.options.mining import Discovering, Diverse, Mining, Searching
 from bitmine.query.query import Query
 from bitmine.query.resolve import Placement
@@ -30,10 +30,8 @@ def collected(strategy: Strategy, options: Mining) -> Itemsets:
 def ranked(strategy: Strategy, options: Diverse | Discovering, placement: Placement | None, hint: str) -> Itemsets:
     """The best sets under the strategy's ranking, as yet without figures. `hint` is for when there are none."""
     overlap = None if options["max_overlap"] is None else whole_number("max_overlap", options["max_overlap"], least=0)
-    query, best = (
-        strategy.query,
-        best_sets(strategy, cast(Searching, options), whole_number("k", options["k"]), overlap),
-    )
+    query, k = strategy.query, whole_number("k", options["k"])
+    best = best_sets(strategy, among(Searching, options), k, overlap)
     found = Itemsets(query.store, best.sets, parameters(query, options), best.complete, best.stats)
     found = replace(found, ceiling=best.ceiling, tree=placement.tree if placement else None)
     return found if len(found) else _with_hint(found, hint)
@@ -46,7 +44,7 @@ def _with_hint(empty: Itemsets, hint: str) -> Itemsets:
     return replace(empty, hint=hint)
 
 
-def parameters(query: Query, options: Mapping[str, object]) -> dict[str, Any]:
+def parameters(query: Query, options: Mapping[str, object]) -> dict[str, object]:
     given = {name: value for name, value in options.items() if value is not None and name != "executor"}
     return {"target": query.target, **given, "min_count": query.min_count}
 

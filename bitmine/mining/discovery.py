@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from bitmine.arrays import Array, offsets_of, spans
 from bitmine.errors import DataError, OptionError, one_of, whole_number
 from bitmine.mining.answers import ranked
 from bitmine.options import among, takes
-from bitmine.options.mining import CONTRAST_LENGTHS, TOP_LENGTHS, Discovering, Running, Selection, Top
+from bitmine.options.mining import CONTRAST_LENGTHS, TOP_LENGTHS, Discovering, Searching, Selection, Top
 from bitmine.query.census import Census, census_by_size, census_of
 from bitmine.query.query import Query
 from bitmine.query.resolve import Placement, fraction, make_query, significance
@@ -30,18 +30,15 @@ MIN_SCORE = 0.5
 
 
 @takes(Top, **TOP_LENGTHS)
-def top(data: Any, tree: Any = None, **options: Unpack[Top]) -> Itemsets:
+def top(data: object, tree: object = None, **options: Unpack[Top]) -> Itemsets:
     """The `k` most surprising itemsets, or the most common. It needs no threshold.
 
     By surprise, every set is significant, and none is a mere part of a larger bundle. With a `tree`, the
     sets must also be diverse.
     """
     one_of("by", options["by"], ("surprise", "count"))
-    strategy, alpha, surprising = (
-        strategy_for("frequent", among(Running, options)),
-        significance(options["alpha"]),
-        options["by"] == "surprise",
-    )
+    strategy, alpha = strategy_for("frequent", among(Searching, options)), significance(options["alpha"])
+    surprising = options["by"] == "surprise"
     placement = None if tree is None else Placement(as_tree(tree), options["unplaced"])
     options["min_score"] = min_score = _min_score(placement, options)
     query = _query(as_store(data, options["progress"]), options, placement)
@@ -58,12 +55,12 @@ def top(data: Any, tree: Any = None, **options: Unpack[Top]) -> Itemsets:
 
 
 @takes(Discovering, **CONTRAST_LENGTHS)
-def contrast(data: Any, other: Any, **options: Unpack[Discovering]) -> Itemsets:
+def contrast(data: object, other: object, **options: Unpack[Discovering]) -> Itemsets:
     """The `k` itemsets that are most clearly more common in `data` than in `other`.
 
     Every set is significant, and says more than each of its parts.
     """
-    strategy, alpha = strategy_for("frequent", among(Running, options)), significance(options["alpha"])
+    strategy, alpha = strategy_for("frequent", among(Searching, options)), significance(options["alpha"])
     store, others = as_store(data, options["progress"]), as_store(other, options["progress"])
     for name, side in (("first", store), ("second", others)):
         if not len(side):
@@ -82,7 +79,7 @@ def _query(store: Store, options: Discovering, placement: Placement | None) -> Q
     if options["max_len"] is None or whole_number("max_len", options["max_len"]) > MOST_ITEMS:
         raise OptionError(f"`max_len` can be at most {MOST_ITEMS} here: for longer sets, use maximal or diverse")
     unset = options["min_support"] is None and options["min_count"] is None
-    selection: Selection = among(Selection, options)
+    selection = among(Selection, options)
     selection["min_count"] = 1 if unset else selection["min_count"]
     return make_query(store, "frequent", selection, None, placement)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import TYPE_CHECKING, Unpack, cast
 
 from bitmine.mining.answers import ranked, why_empty
 from bitmine.options import takes
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @takes(Diverse)
-def diverse(data: Any, tree: Any, **options: Unpack[Diverse]) -> Itemsets:
+def diverse(data: object, tree: object, **options: Unpack[Diverse]) -> Itemsets:
     """The `k` maximal itemsets with the highest DiverseRank under `tree`, in rank order.
 
     `tree` is whatever `bitmine.read_tree` takes.
@@ -39,7 +39,7 @@ def diverse(data: Any, tree: Any, **options: Unpack[Diverse]) -> Itemsets:
 
 
 @takes(Indexing)
-def fpstar_tree(data: Any, tree: Any = None, **options: Unpack[Indexing]) -> FPStarTree:
+def fpstar_tree(data: object, tree: object = None, **options: Unpack[Indexing]) -> FPStarTree:
     """The header table and posting lists of the FP*-tree and, given a category `tree`, the tail bounds."""
     from bitmine.strategies.fpstar.index import FPStarTree
 
@@ -48,7 +48,7 @@ def fpstar_tree(data: Any, tree: Any = None, **options: Unpack[Indexing]) -> FPS
     return FPStarTree(query, ByDiversity(query, placement.ancestors, "tail") if placement else None)
 
 
-def plan_diverse(data: Any, placement: Placement, options: Diverse) -> Strategy:
+def plan_diverse(data: object, placement: Placement, options: Diverse) -> Strategy:
     strategy = strategy_for("maximal", options)
     query = make_query(as_store(data, options.get("progress")), "maximal", options, options.get("order"), placement)
     return strategy(query, ByDiversity(query, placement.ancestors, options["bound"], options.get("ties", "surprise")))

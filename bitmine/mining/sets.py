@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, Unpack, cast
+from typing import Unpack, cast
 
 from bitmine.batch import NO_SETS
 from bitmine.mining.answers import collected, parameters, why_empty
@@ -21,7 +21,7 @@ from bitmine.strategies.base import Strategy
 
 
 @takes(Mining)
-def maximal(data: Any, **options: Unpack[Mining]) -> Itemsets:
+def maximal(data: object, **options: Unpack[Mining]) -> Itemsets:
     """The frequent itemsets that have no frequent superset.
 
     `data` is whatever `bitmine.read` takes. Give one threshold, `min_support` or `min_count`.
@@ -30,19 +30,19 @@ def maximal(data: Any, **options: Unpack[Mining]) -> Itemsets:
 
 
 @takes(Mining)
-def closed(data: Any, **options: Unpack[Mining]) -> Itemsets:
+def closed(data: object, **options: Unpack[Mining]) -> Itemsets:
     """The frequent itemsets that have no superset with the same count. Called as `maximal` is."""
     return collected(plan(data, "closed", options), options)
 
 
 @takes(Mining)
-def frequent(data: Any, **options: Unpack[Mining]) -> Itemsets:
+def frequent(data: object, **options: Unpack[Mining]) -> Itemsets:
     """All frequent itemsets. Called as `maximal` is."""
     return collected(plan(data, "frequent", options), options)
 
 
 @takes(Mining)
-def stream(data: Any, *, target: str = "maximal", **options: Unpack[Mining]) -> Stream:
+def stream(data: object, *, target: str = "maximal", **options: Unpack[Mining]) -> Stream:
     """The `target` itemsets (maximal, closed or frequent) as batches, in bounded memory."""
     strategy = plan(data, target, options)
     empty = Itemsets(strategy.query.store, NO_SETS, parameters(strategy.query, options))
@@ -50,7 +50,7 @@ def stream(data: Any, *, target: str = "maximal", **options: Unpack[Mining]) -> 
 
 
 @takes(Counting)
-def spectrum(data: Any, *, target: str = "frequent", **options: Unpack[Counting]) -> Spectrum:
+def spectrum(data: object, *, target: str = "frequent", **options: Unpack[Counting]) -> Spectrum:
     """How many `target` itemsets (frequent, closed or maximal) there are of each length, without listing them."""
     searching = cast(Searching, options)
     strategy = strategy_for(target, searching)
@@ -60,7 +60,7 @@ def spectrum(data: Any, *, target: str = "frequent", **options: Unpack[Counting]
     return Spectrum(lengths.result(), run.complete, run.stats)
 
 
-def plan(data: Any, target: str, options: Mining) -> Strategy:
+def plan(data: object, target: str, options: Mining) -> Strategy:
     """Check a miner's options, and only then read its data."""
     strategy = strategy_for(target, options)
     return strategy(make_query(as_store(data, options.get("progress")), target, options, options.get("order")), None)

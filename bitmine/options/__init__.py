@@ -6,12 +6,15 @@ Nothing heavy is imported here.
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar, cast, get_type_hints
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, TypeVar, cast, get_type_hints
 
 from bitmine.errors import unknown
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
+Group = TypeVar("Group", bound=Mapping[str, object])
+
+Names = int | str | Iterable[object] | None  # of items, columns or categories: one, or several
 
 SWITCH = "on or off"
 
@@ -33,17 +36,17 @@ def declared(group: type, **defaults: object) -> dict[str, Option]:
     return options | {name: options[name]._replace(default=default) for name, default in defaults.items()}
 
 
-def among(group: type, options: Mapping[str, Any]) -> Any:
+def among(group: type[Group], options: Mapping[str, object]) -> Group:
     """Those of `options` that belong to `group`."""
-    return {name: options[name] for name in declared(group) if name in options}
+    return group(**{name: options[name] for name in declared(group) if name in options})
 
 
-def completed(group: type, given: Mapping[str, Any], **defaults: object) -> Any:
+def completed(group: type[Group], given: Mapping[str, object], **defaults: object) -> Group:
     """All of the group's options, with defaults for those that are missing."""
     options = declared(group, **defaults)
     for name in given.keys() - options.keys():
         raise unknown("option", name, options)
-    return {name: given.get(name, option.default) for name, option in options.items()}
+    return group(**{name: given.get(name, option.default) for name, option in options.items()})
 
 
 def takes(group: type, **defaults: object) -> Callable[[Function], Function]:
@@ -55,7 +58,7 @@ def takes(group: type, **defaults: object) -> Callable[[Function], Function]:
         own_names = {parameter.name for parameter in own}
 
         @functools.wraps(function)
-        def call(*arguments: Any, **given: Any) -> Any:
+        def call(*arguments: object, **given: object) -> object:
             named = {name: given.pop(name) for name in own_names & given.keys()}
             return function(*arguments, **named, **completed(group, given, **defaults))
 

@@ -1,23 +1,27 @@
 """The options of `compare` and `generate`."""
 
-from typing import Annotated, Any, TypedDict
+from collections.abc import Iterable
+from typing import Annotated, TypedDict
 
-from bitmine.options import Option
+from bitmine.options import Names, Option
 from bitmine.options.mining import Placing
 from bitmine.options.reading import Progress
 
+Shares = float | str | Iterable[float | str] | None
+Swept = int | Iterable[int] | None
+
 
 class CompareOptions(Placing, Progress, total=False):
-    min_support: Annotated[Any, Option("one threshold, or several to sweep", "SHARE...")]
-    min_count: Annotated[Any, Option("the same as numbers of baskets", "N...")]
-    k: Annotated[Any, Option("with a tree: how many sets (default: 10)", "N...")]
-    baskets: Annotated[Any, Option("use only so many baskets: the first or, with a seed, a random sample", "N...")]
+    min_support: Annotated[Shares, Option("one threshold, or several to sweep", "SHARE...")]
+    min_count: Annotated[Swept, Option("the same as numbers of baskets", "N...")]
+    k: Annotated[Swept, Option("with a tree: how many sets (default: 10)", "N...")]
+    baskets: Annotated[Swept, Option("use only so many baskets: the first or, with a seed, a random sample", "N...")]
     target: Annotated[str, Option("the itemsets to find: maximal, closed or frequent", "KIND", "maximal")]
     strategies: Annotated[
-        Any,
+        object,
         Option("such as fpstar, genmax/no-diffsets, pyfim/eclat or module:function (default: bitmine's)", "NAME..."),
     ]
-    bounds: Annotated[Any, Option("with a tree (default: none, tail and node)", "BOUND...")]
+    bounds: Annotated[Names, Option("with a tree (default: none, tail and node)", "BOUND...")]
     ties: Annotated[str | None, Option("with a tree: length (the default, which prunes more) or surprise", "WHAT")]
     timeout: Annotated[float | None, Option("for each run", "SECONDS", 60)]
     repeats: Annotated[int, Option("how often to run each strategy", "N", 1)]

@@ -1,9 +1,9 @@
 """The options of the miners."""
 
 import os
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
-from bitmine.options import SWITCH, Option
+from bitmine.options import SWITCH, Names, Option
 from bitmine.options.reading import Progress
 
 
@@ -12,8 +12,8 @@ class Selection(TypedDict, total=False):
     min_count: Annotated[int | None, Option("the threshold as a number of baskets", "N")]
     min_len: Annotated[int | None, Option("the fewest items in a set", "N")]
     max_len: Annotated[int | None, Option("the most items in a set", "N")]
-    contains: Annotated[Any, Option("items that every set must hold", "ITEM...")]
-    exclude: Annotated[Any, Option("items to remove before mining", "ITEM...")]
+    contains: Annotated[Names, Option("items that every set must hold", "ITEM...")]
+    exclude: Annotated[Names, Option("items to remove before mining", "ITEM...")]
     min_customers: Annotated[int | None, Option("the fewest distinct customers behind a set", "N")]
 
 
@@ -31,11 +31,11 @@ class Switches(TypedDict, total=False):
 
 
 class Ordering(TypedDict, total=False):
-    order: Annotated[Any, Option("the first items of the order that defines tails", "ITEM...")]
+    order: Annotated[Names, Option("the first items of the order that defines tails", "ITEM...")]
 
 
 class LongRunning(Running, total=False):
-    executor: Annotated[Any, Option("run on this Dask client, or on the scheduler at this address", "ADDRESS")]
+    executor: Annotated[object, Option("run on this Dask client, or on the scheduler at this address", "ADDRESS")]
     checkpoint: Annotated[str | os.PathLike[str] | None, Option("keep the run here, and go on from it", "FOLDER")]
 
 

@@ -1,9 +1,9 @@
 """The options of `report`."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
-from bitmine.options import Option
+from bitmine.options import Names, Option
 from bitmine.options.mining import Diverse, Top
 from bitmine.options.reading import Slicing
 
@@ -12,7 +12,7 @@ class Grouping(TypedDict, total=False):
     """In a shell, every miner has these."""
 
     level: Annotated[int | str | None, Option("mine the categories of this level: its name or number", "LEVEL")]
-    exclude_category: Annotated[Any, Option("categories to remove: a name, or a path as 'A > B'", "CATEGORY...")]
+    exclude_category: Annotated[Names, Option("categories to remove: a name, or a path as 'A > B'", "CATEGORY...")]
 
 
 class ReportOptions(Diverse, Top, Slicing, Grouping, total=False):

@@ -1,9 +1,12 @@
 """The options of `read`, `build` and `read_tree`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, TypedDict
 
-from bitmine.options import SWITCH, Option
+from bitmine.options import SWITCH, Names, Option
+
+Column = int | str | None
+Bins = int | Mapping[Any, int | Iterable[float] | None] | None
 
 
 class Progress(TypedDict, total=False):
@@ -20,20 +23,20 @@ class FileOptions(TypedDict, total=False):
 
 class ReadOptions(FileOptions, Progress, total=False):
     layout: Annotated[str | None, Option("fimi, baskets, lines, onehot or table", "LAYOUT")]
-    basket: Annotated[Any, Option("the column, or columns, of basket ids", "COLUMN...")]
-    item: Annotated[Any, Option("the column of items", "COLUMN")]
-    customer: Annotated[Any, Option("the column of customers", "COLUMN")]
-    name: Annotated[Any, Option("the column of display names", "COLUMN")]
-    value: Annotated[Any, Option("the column of line values, such as sales", "COLUMN")]
-    attributes: Annotated[Any, Option("the columns that describe a basket, such as its time or shop", "COLUMN...")]
+    basket: Annotated[Names, Option("the column, or columns, of basket ids", "COLUMN...")]
+    item: Annotated[Column, Option("the column of items", "COLUMN")]
+    customer: Annotated[Column, Option("the column of customers", "COLUMN")]
+    name: Annotated[Column, Option("the column of display names", "COLUMN")]
+    value: Annotated[Column, Option("the column of line values, such as sales", "COLUMN")]
+    attributes: Annotated[Names, Option("the columns that describe a basket, such as its time or shop", "COLUMN...")]
     keep: Annotated[str | None, Option("read only the rows that pass this SQL condition", "CONDITION")]
-    ignore: Annotated[Any, Option("the columns that hold no items: names, or numbers from 1", "COLUMN...")]
+    ignore: Annotated[Names, Option("the columns that hold no items: names, or numbers from 1", "COLUMN...")]
     item_separator: Annotated[str | None, Option('between the items of one cell: a mark, "list" or ""', "TEXT")]
     quantities: Annotated[bool, Option("in one-hot data, any number above 0 is true", SWITCH, False)]
-    bins: Annotated[Any, Option("ranges for numeric columns: how many, or a number or edges by column", "BINS...")]
+    bins: Annotated[Bins, Option("ranges for numeric columns: how many, or a number or edges by column", "BINS...")]
     dayfirst: Annotated[bool | None, Option("whether 01/02/2026 is in February", SWITCH)]
     decimal: Annotated[str | None, Option('the decimal mark of numbers: "." or ","', "CHAR")]
-    columns: Annotated[Sequence[Any] | None, Option("the labels of a matrix's columns")]
+    columns: Annotated[Sequence[object] | None, Option("the labels of a matrix's columns")]
 
 
 class Slicing(TypedDict, total=False):
@@ -45,9 +48,9 @@ class BuildOptions(ReadOptions, Slicing, total=False):
 
 
 class TreeOptions(FileOptions, total=False):
-    item: Annotated[Any, Option("the column of items (default: the first)", "COLUMN")]
-    levels: Annotated[Any, Option("the columns of categories, general to specific (default: all others)", "COLUMN...")]
-    name: Annotated[Any, Option("the column of display names", "COLUMN")]
+    item: Annotated[Column, Option("the column of items (default: the first)", "COLUMN")]
+    levels: Annotated[Names, Option("the category columns, general to specific (default: all others)", "COLUMN...")]
+    name: Annotated[Column | Mapping[Any, str], Option("the column of display names", "COLUMN")]
     edges: Annotated[bool, Option("rows are a child and its parent", SWITCH, False)]
-    path: Annotated[Any, Option("the column of whole paths", "COLUMN")]
+    path: Annotated[Column, Option("the column of whole paths", "COLUMN")]
     path_separator: Annotated[str, Option("between the categories of a path", "TEXT", ">")]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
 from bitmine import files
 from bitmine.options import takes
@@ -18,8 +18,8 @@ from bitmine.store.store import as_store
 
 @takes(ReportOptions)
 def report(
-    data: Any,
-    tree: Any,
+    data: object,
+    tree: object,
     output: files.FilePath,
     *,
     title: str = "What sells together",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bitmine.compiled import steady_clock
 from bitmine.errors import OptionError, whole_number
@@ -62,12 +62,12 @@ def _longest_in_pool(subject: Subject, options: ReportOptions) -> int:
     return max(2, min(options["max_len"], TOP_LENGTHS["max_len"]) if has_threshold(options) else options["max_len"])
 
 
-def _pool(subject: Subject, given: Mapping[str, Any], longest: int, timeout: float | None) -> Itemsets:
-    options: Any = {name: given[name] for name in _FOR_BOTH if name in given}
-    options |= {"k": given["pool"], "min_score": 0, "max_len": longest, "max_overlap": longest, "timeout": timeout}
+def _pool(subject: Subject, given: Mapping[str, object], longest: int, timeout: float | None) -> Itemsets:
+    shared = {name: given[name] for name in _FOR_BOTH if name in given}
+    own = {"k": given["pool"], "min_score": 0, "max_len": longest, "max_overlap": longest, "timeout": timeout}
     log.addFilter(_is_no_hint)
     try:
-        return top(subject.mined.store, subject.mined.tree, **options)
+        return top(subject.mined.store, subject.mined.tree, **among(Top, shared | own))
     finally:
         log.removeFilter(_is_no_hint)
 

@@ -6,7 +6,7 @@ import base64
 import hashlib
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
@@ -51,7 +51,7 @@ def render(title: str, subject: Subject, findings: Findings, options: ReportOpti
     return page
 
 
-def _facts(subject: Subject, findings: Findings, options: ReportOptions) -> dict[str, Any]:
+def _facts(subject: Subject, findings: Findings, options: ReportOptions) -> dict[str, object]:
     store, asked, naming = subject.given.store, findings.leaders.parameters, subject.mined.naming
     return {
         "baskets": len(store),
@@ -68,7 +68,7 @@ def _facts(subject: Subject, findings: Findings, options: ReportOptions) -> dict
     }
 
 
-def _contents(subject: Subject, findings: Findings, room: Room) -> dict[str, Any]:
+def _contents(subject: Subject, findings: Findings, room: Room) -> dict[str, object]:
     shelves, asked = subject.mined, findings.pool.parameters
     leaders, pool = bundles_of(findings.leaders[: room.leaders]), bundles_of(findings.pool[: room.pool])
     distinct = list({bundle.items: bundle for bundle in leaders + pool}.values())

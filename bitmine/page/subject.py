@@ -51,7 +51,7 @@ class Subject:
     given: Shelves  # the baskets that pass `where`
     mined: Shelves  # the same, unless it was rolled up
     categories: dict[str, CategoryItems]  # that are left out, by the names that they were given
-    exclude: list[Any]  # for the miners
+    exclude: list[object]  # for the miners
 
     @staticmethod
     def of(source: Store, tree: CategoryTree, options: ReportOptions) -> Subject:
@@ -74,6 +74,6 @@ class Subject:
         return ("category", "categories") if self.rolled_up else ("product", "products")
 
 
-def each(option: Any) -> list[Any]:
+def each(option: object) -> list[Any]:
     """What an option names. A whole category is one thing."""
     return [] if option is None else [option] if isinstance(option, CategoryItems) else listed(option)

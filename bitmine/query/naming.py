@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -42,7 +41,7 @@ class Naming:
         distinct = (name if uses[name] == 1 or name == label else f"{name} ({label})" for name, label in pairs)
         return np.fromiter(distinct, object, len(self._given))
 
-    def name_of(self, item: Any) -> str:
+    def name_of(self, item: object) -> str:
         """The display name for a label."""
         position = self._store.find(item) if self else None
         return str(item) if position is None else self.names[position]
@@ -51,7 +50,7 @@ class Naming:
         """These items, for a message."""
         return a_few((self.names if self else self._store.labels)[list(positions)].tolist())
 
-    def find(self, item: Any) -> int | None:
+    def find(self, item: object) -> int | None:
         """The position of the item with this label, or else with this name. None if there is neither."""
         position = self._store.find(item)
         if position is not None or not self:
@@ -62,18 +61,18 @@ class Naming:
             raise OptionError(f"{len(positions):,} items are called {item!r}: give the id that you mean, of {ids}")
         return positions[0] if positions else None
 
-    def index(self, item: Any) -> int:
+    def index(self, item: object) -> int:
         """As `find`, but an unknown item is an error that suggests near ones."""
         position = self.find(item)
         if position is None:
             raise unknown("item", item, [*(self._given if self else ()), *self._store.items])
         return position
 
-    def every(self, items: Any) -> list[int]:
+    def every(self, items: object) -> list[int]:
         """The positions of one item or several, which must all exist."""
         return [] if items is None else [self.index(item) for item in listed(items)]
 
-    def positions(self, items: Any) -> list[int]:
+    def positions(self, items: object) -> list[int]:
         """As `every`, but it also takes whole categories, of whose items the store may lack some."""
         positions = []
         for item in [] if items is None else [items] if isinstance(items, CategoryItems) else listed(items):

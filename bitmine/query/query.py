@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from pyroaring import FrozenBitMap
@@ -74,6 +73,6 @@ class Query:
         """Equal for two queries of a store only if they have the same answer, found in the same order."""
         return [np.asarray(getattr(self, field.name)).tolist() for field in fields(self)[1:]]
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """Without the cached properties."""
         return Query, tuple(getattr(self, field.name) for field in fields(self))

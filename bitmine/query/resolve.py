@@ -6,7 +6,6 @@ import math
 import numbers
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 
@@ -37,7 +36,7 @@ class Placement:
 
 
 def make_query(
-    store: Store, target: str, options: Selection, order: Any = None, placement: Placement | None = None
+    store: Store, target: str, options: Selection, order: object = None, placement: Placement | None = None
 ) -> Query:
     """Given a `placement`, the frequent items must have categories, or be dropped or grouped."""
     one_of("target", target, TARGETS)
@@ -75,7 +74,7 @@ def threshold(baskets: int, min_support: float | str | None, min_count: int | No
     return count
 
 
-def fraction(option: str, value: Any) -> float:
+def fraction(option: str, value: object) -> float:
     """A number, or a percentage read as a decimal: 0.9 / 100 is above 0.009."""
     try:
         if isinstance(value, str):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bitmine.errors import DataError
 from bitmine.readers.grid import Grid, Row
@@ -20,7 +20,7 @@ class _Attribute(NamedTuple):
     is_numeric: bool
     choices: dict[str, None] | None  # of a nominal one
 
-    def value(self, token: str | None) -> Any:
+    def value(self, token: str | None) -> object:
         """A sparse row leaves out zeros, and the first of the choices."""
         if token is None:
             return next(iter(self.choices or ()), 0 if self.is_numeric else None)
@@ -70,7 +70,7 @@ def _attribute(tokens: list[str]) -> _Attribute:
     return _Attribute(_unquoted(name), kind not in ("string", "date"), None)
 
 
-def _row(tokens: list[str], attributes: list[_Attribute]) -> list[Any]:
+def _row(tokens: list[str], attributes: list[_Attribute]) -> list[object]:
     if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
         tokens = tokens[:-3]
     if tokens[0] != "{":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -32,7 +31,7 @@ def typed(cells: Cells, name: str, reading: Reading, separator: str | None = Non
     return column if times is None else np.append(times, np.array(["NaT"], times.dtype))[codes]
 
 
-def for_each_basket(attribute: Attribute, name: str, baskets: Array, size: int, ids: Sequence[Any]) -> Attribute:
+def for_each_basket(attribute: Attribute, name: str, baskets: Array, size: int, ids: Sequence[object]) -> Attribute:
     """From a value on each of a basket's rows. Blanks don't count, and of times the earliest does."""
     if isinstance(attribute, np.ndarray) and attribute.dtype.kind in "mM":
         earliest = np.full(size, "NaT", attribute.dtype)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -75,7 +74,7 @@ class Binning:
             )
 
 
-def _checked(name: object, rule: Any) -> int | list[float] | None:
+def _checked(name: object, rule: object) -> int | list[float] | None:
     if rule is None or isinstance(rule, str) or not isinstance(rule, Iterable):
         return None if rule is None else whole_number("bins", rule)
     try:

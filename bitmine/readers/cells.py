@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Lists(NamedTuple):
 Cells = Column | Array | Lists
 
 
-def cells_of(raw: list[Any], purpose: Purpose, from_text: bool = False) -> Cells:
+def cells_of(raw: list[object], purpose: Purpose, from_text: bool = False) -> Cells:
     if from_text or purpose == "labels":
         return column_of(raw, from_text=from_text)
     kinds = set(map(type, raw))
@@ -50,7 +50,7 @@ def lists_of(baskets: Iterable[Any], from_text: bool = False) -> Lists:
         if not set(map(type, some)) <= {list, tuple, set, frozenset}:
             some = list(map(_as_basket, some))
         lengths += map(len, some)
-        items: list[Any] = []
+        items: list[object] = []
         for basket in some:
             items += basket
         codes.append(coder.codes_of_items(items))
@@ -63,7 +63,7 @@ class _ItemCoder(Coder):
     def __init__(self) -> None:
         self._kinds: set[type] = set()  # of the cells that equal 0 or 1
 
-    def codes_of_items(self, items: list[Any]) -> Array:
+    def codes_of_items(self, items: list[object]) -> Array:
         """To Python, True is 1 and False is 0. They must not become that item."""
         codes = self._any_codes(items)
         suspects = [self[number] for number in (0, 1) if number in self]
@@ -72,15 +72,15 @@ class _ItemCoder(Coder):
             raise DataError("True or False stands among numbers, where it would pass for item 1 or 0: remove it")
         return codes
 
-    def _any_codes(self, items: list[Any]) -> Array:
+    def _any_codes(self, items: list[object]) -> Array:
         """Item numbers go several times faster by way of an array."""
         if items and type(items[0]) is int:
             with suppress(TypeError, OverflowError):
-                return self.codes_of_numbers(np.asarray(array("I", items)))
+                return self.codes_of_numbers(np.asarray(array("I", cast(list[int], items))))
         return self.codes(items)
 
 
-def _as_basket(basket: Any) -> list[Any]:
+def _as_basket(basket: object) -> list[object]:
     if isinstance(basket, str | bytes | Mapping) or not isinstance(basket, Iterable) or hasattr(basket, "columns"):
         raise DataError(
             f"a basket must be a list of items, not {basket!r:.60}: write [['milk', 'egg'], ['tea']] for two "

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from arro3.core import Array as ArrowArray
@@ -17,6 +17,11 @@ from bitmine.labels import Column
 from bitmine.readers.database import NO_TIME, fetched, identifier, sealed
 from bitmine.readers.lines import Attribute
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation as Relation
+    from duckdb import Expression
+
+_Node = dict[str, Any]  # of DuckDB's syntax tree
 _ROW = "__row"  # a window function may put the rows in another order
 _CONSTANTS = {"current_date", "current_time", "current_timestamp"}
 _TRUTHS = {"true": True, "false": False}
@@ -43,20 +48,20 @@ def columns_in(condition: object) -> list[str]:
     return [name for key, name in _names(nodes).items() if key not in bound and key not in _CONSTANTS]
 
 
-def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
+def _nodes(tree: object) -> Iterator[_Node]:
     if isinstance(tree, dict):
         yield tree
     for branch in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
         yield from _nodes(branch)
 
 
-def _outer(nodes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _outer(nodes: list[_Node]) -> list[_Node]:
     """Those that are in no subquery."""
     inner = set(map(id, _nodes([node["subquery"] for node in nodes if "subquery" in node])))
     return [node for node in nodes if id(node) not in inner]
 
 
-def _names(nodes: list[dict[str, Any]]) -> dict[str, str]:
+def _names(nodes: list[_Node]) -> dict[str, str]:
     return {name.lower(): name for node in nodes for name in node.get("column_names", ())[:1]}
 
 
@@ -78,7 +83,7 @@ def as_arrow(size: int, columns: Mapping[str, Attribute]) -> Table:
 
 
 @contextmanager
-def _relation(size: int, columns: Mapping[str, Attribute]) -> Iterator[Any]:
+def _relation(size: int, columns: Mapping[str, Attribute]) -> Iterator[Relation]:
     arrays, fields = {_ROW: ArrowArray.from_numpy(np.arange(size, dtype=np.int32))}, [_ROW]
     for at, (name, column) in enumerate(columns.items()):
         arrays[f"c{at}"] = _arrow(column)
@@ -103,7 +108,7 @@ def _arrow(column: Attribute) -> ArrowArray:
     return values.take(ArrowArray.from_numpy(codes % np.int32(len(labels) + 1)))
 
 
-def _expression(condition: str) -> Any:
+def _expression(condition: str) -> Expression:
     """This parser takes one expression, and no statement or clause."""
     import duckdb
 

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from bitmine.machine import address_space_left, cores
 from bitmine.readers.source import scratch_folder
 
 if TYPE_CHECKING:
+    from arro3.core import Array as ArrowArray
+    from arro3.core import RecordBatch
     from duckdb import DuckDBPyConnection as Connection
     from duckdb import DuckDBPyRelation as Relation
 
@@ -27,7 +29,7 @@ ADDRESSES_TO_LOAD = 350_000_000
 LEAST_ADDRESSES = 250_000_000
 ADDRESSES_PER_BYTE = 3
 
-_CLOSED: dict[str, Any] = {
+_CLOSED = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
@@ -42,7 +44,7 @@ def most_memory() -> int:
     return left // ADDRESSES_PER_BYTE
 
 
-def _connected(**config: Any) -> Connection:
+def _connected(**config: str | int) -> Connection:
     import duckdb
 
     db = duckdb.connect(config={**_CLOSED, **config})
@@ -78,7 +80,7 @@ def _sealed(process: int) -> Connection:
 
 
 @contextmanager
-def sealed(columns: Mapping[str, Any]) -> Iterator[Connection]:
+def sealed(columns: Mapping[str, ArrowArray]) -> Iterator[Connection]:
     """A database without files or a network, whose table `given` has these Arrow columns."""
     with _sealed(os.getpid()).cursor() as db, _interruptible():
         if columns:
@@ -100,7 +102,7 @@ def _interruptible() -> Iterator[None]:
         raise KeyboardInterrupt from None  # this is how DuckDB passes Ctrl-C on
 
 
-def batches_of(relation: Relation) -> Iterator[Any]:
+def batches_of(relation: Relation) -> Iterator[RecordBatch]:
     """A query that fails on the way does so as an error of the Arrow stream, which is turned back into DuckDB's."""
     import duckdb
     from arro3.core import RecordBatchReader

@@ -7,12 +7,15 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bitmine.errors import DataError, OptionError, a_few
 from bitmine.readers.grid import HEAD_ROWS, Row, filled, row_naming
 from bitmine.readers.reading import Reading
 from bitmine.readers.source import File
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 SEPARATORS = (",", ";", "\t", "|")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -38,11 +41,11 @@ def first_rows(head: str, separator: str) -> Iterator[Row]:
         yield reader.line_num, cells
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Reader:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def separator_of(file: File, reading: Reading, wanted: Sequence[Any], ragged: bool) -> str:
+def separator_of(file: File, reading: Reading, wanted: Sequence[object], ragged: bool) -> str:
     """The separator given, or the one that yields the `wanted` header, or the only one that fits."""
     if (given := reading.options["separator"]) is not None:
         separator = {"tab": "\t", "\\t": "\t"}.get(given, given)
@@ -67,7 +70,7 @@ def separator_of(file: File, reading: Reading, wanted: Sequence[Any], ragged: bo
     return fitting[0]
 
 
-def _is_rectangular(rows: list[Sequence[str]]) -> bool:
+def _is_rectangular(rows: list[Sequence[object]]) -> bool:
     """Judged by the later rows, below any title, and without the last, which may be cut short."""
     widths = {len(cells) for cells in rows[len(rows) // 2 : -1] or rows[-1:]}
     return len(widths) == 1 and widths != {1}

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import Any
+from typing import cast
 
 from bitmine import files
 from bitmine.errors import DataError, OptionError, a_few
@@ -17,12 +17,12 @@ from bitmine.readers.reading import Reading
 from bitmine.readers.source import (
     FORMATS,
     File,
-    are_files,
+    Source,
     extension_of,
     identities_of,
-    is_file,
     opened,
     scratch_folder,
+    sources_in,
 )
 from bitmine.readers.table import chosen_table
 
@@ -30,7 +30,7 @@ _DATA = (*FORMATS, ".csv", ".tsv", ".dat", ".data", ".fimi", ".txt")
 
 
 @contextmanager
-def files_of(sources: Sequence[Any], reading: Reading) -> Iterator[list[File]]:
+def files_of(sources: Sequence[Source], reading: Reading) -> Iterator[list[File]]:
     with ExitStack() as stack:
         found, has_chosen = [], False
         for source in sources:
@@ -38,7 +38,11 @@ def files_of(sources: Sequence[Any], reading: Reading) -> Iterator[list[File]]:
             some = [stack.enter_context(opened(path)) for path in paths]
             reading.sources |= identities_of(paths)
             if paths != [source] and all(file.format == "Parquet" for file in some):
-                some = [replace(some[0], name=os.fspath(source), parts=tuple(file.path for file in some))]
+                some = [
+                    replace(
+                        some[0], name=os.fspath(cast(files.FilePath, source)), parts=tuple(file.path for file in some)
+                    )
+                ]
             has_chosen |= any(file.format == "zip" for file in some)
             for file in some:
                 found += stack.enter_context(_unzipped(file, reading)) if file.format == "zip" else [file]
@@ -47,13 +51,12 @@ def files_of(sources: Sequence[Any], reading: Reading) -> Iterator[list[File]]:
         yield found
 
 
-def identities_in(source: Any) -> frozenset[files.Identity]:
+def identities_in(source: object) -> frozenset[files.Identity]:
     """Of the files that reading `source` would open."""
-    sources = [source] if is_file(source) else source if are_files(source) else []
-    return identities_of(path for each in sources for path in paths_in(each))
+    return identities_of(path for each in sources_in(source) for path in paths_in(each))
 
 
-def paths_in(source: Any) -> list[Any]:
+def paths_in(source: Source) -> list[Source]:
     """The data files of a folder, or the matches of a pattern, or else the source itself."""
     if not isinstance(source, str | os.PathLike):
         return [source]
@@ -63,7 +66,7 @@ def paths_in(source: Any) -> list[Any]:
         return [Path(path, file) for file in _data_among(os.fspath(source), inside)]
     if "\0" in path or os.path.exists(path) or glob.escape(path) == path:
         return [source]
-    return sorted(filter(os.path.isfile, glob.glob(path, recursive=True))) or [source]
+    return [*sorted(filter(os.path.isfile, glob.glob(path, recursive=True)))] or [source]
 
 
 def _data_among(name: str, paths: Sequence[PurePath]) -> list[PurePath]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
 
 from bitmine.options import declared
 from bitmine.options.reading import FileOptions
@@ -29,7 +28,7 @@ def check_options(file: File, reading: Reading) -> None:
     reading.refuse(kind, *(option for option in declared(FileOptions) if option not in _SERVED.get(file.format, ())))
 
 
-def table_of(file: File, reading: Reading, wanted: Sequence[Any], kind: str) -> AbstractContextManager[Table]:
+def table_of(file: File, reading: Reading, wanted: Sequence[object], kind: str) -> AbstractContextManager[Table]:
     """`wanted` are the columns that the caller named, and `kind` is the layout, or "tree"."""
     if file.format == "ARFF":
         from bitmine.readers.arff import arff_table
@@ -48,7 +47,7 @@ def table_of(file: File, reading: Reading, wanted: Sequence[Any], kind: str) -> 
     return _scanned(file, reading, wanted, ordered=kind != "lines")
 
 
-def _scanned(file: File, reading: Reading, wanted: Sequence[Any], ordered: bool) -> AbstractContextManager[Table]:
+def _scanned(file: File, reading: Reading, wanted: Sequence[object], ordered: bool) -> AbstractContextManager[Table]:
     from bitmine.readers import scans
 
     if file.format == "text":
@@ -58,7 +57,7 @@ def _scanned(file: File, reading: Reading, wanted: Sequence[Any], ordered: bool)
     return (scans.parquet_table if file.format == "Parquet" else scans.duckdb_table)(file, reading, ordered)
 
 
-def rows_of(file: File, reading: Reading, wanted: Sequence[Any], ragged: bool) -> tuple[Iterator[Row], str | None]:
+def rows_of(file: File, reading: Reading, wanted: Sequence[object], ragged: bool) -> tuple[Iterator[Row], str | None]:
     """Of a workbook, or of a text file, with its separator."""
     if file.format == "Excel":
         return workbooks.rows_of(file, reading.options["sheet"]), None

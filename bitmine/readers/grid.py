@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import Any
 
 from bitmine.errors import DataError, a_few
 from bitmine.readers.cells import cells_of
 from bitmine.readers.reading import EMPTY, REPEATED, TITLE, Reading
 from bitmine.readers.table import Ask, Block, Table, plain
 
-Row = tuple[int, Sequence[Any]]  # its line number, and its cells
+Row = tuple[int, Sequence[object]]  # its line number, and its cells
 
 HEAD_ROWS = 200
 BLOCK_CELLS = 1 << 19
@@ -25,17 +24,17 @@ class Grid(Table):
     header_line = 0
     unit = "line"  # what the rows' numbers count
 
-    def __init__(self, name: str, names: list[Any], rows: Iterator[Row], from_text: bool, ragged: bool) -> None:
+    def __init__(self, name: str, names: list[object], rows: Iterator[Row], from_text: bool, ragged: bool) -> None:
         self.name, self.names, self.from_text = name, names, from_text
         self._rows, self._ragged = rows, ragged
 
-    def first_rows(self) -> list[Sequence[Any]]:
+    def first_rows(self) -> list[Sequence[object]]:
         return [cells for _, cells in islice(self._rows, 2)]
 
     def blocks(self, asks: Sequence[Ask]) -> Iterator[Block]:
         width = len(self.names)
         while rows := list(islice(self._rows, max(256, BLOCK_CELLS // max(width, 1)))):
-            flat: list[Any] = []
+            flat: list[object] = []
             for line, cells in rows:
                 flat += cells if len(cells) == width else self._fit(line, cells)
             columns = (cells_of(flat[at::width], purpose, self.from_text) for at, purpose in asks)
@@ -44,7 +43,7 @@ class Grid(Table):
     def _where(self, rows: Sequence[Row], row: int) -> str:
         return f"{self.name}, {self.unit} {rows[row][0]}"
 
-    def _fit(self, line: int, cells: Sequence[Any]) -> list[Any]:
+    def _fit(self, line: int, cells: Sequence[object]) -> list[object]:
         width = len(self.names)
         if filled(cells[width:]) or (len(cells) < width and not self._ragged):
             raise DataError(
@@ -54,7 +53,7 @@ class Grid(Table):
         return [*cells[:width], *[""] * (width - len(cells))]
 
 
-def filled(cells: Sequence[Any]) -> list[Any]:
+def filled(cells: Sequence[object]) -> list[object]:
     return [cell for cell in cells if (cell.strip() if isinstance(cell, str) else cell is not None)]
 
 
@@ -67,7 +66,7 @@ def without_empty(rows: Iterator[Row], reading: Reading) -> Iterator[Row]:
             reading.left_out[EMPTY] += 1
 
 
-def without_repeats(rows: Iterable[Row], header: Sequence[Any], reading: Reading) -> Iterator[Row]:
+def without_repeats(rows: Iterable[Row], header: Sequence[object], reading: Reading) -> Iterator[Row]:
     """Files that were joined end to end repeat their header. One of numbers, or of true and false, could be data."""
     titles = list(map(plain, header))
     at = next(
@@ -100,7 +99,7 @@ def _with_blank_rows(rows: Iterable[Row], width: int, noted: list[int], reading:
 
 
 def under_header(
-    name: str, rows: Iterator[Row], reading: Reading, wanted: Sequence[Any], separator: str | None, kind: str
+    name: str, rows: Iterator[Row], reading: Reading, wanted: Sequence[object], separator: str | None, kind: str
 ) -> Grid:
     """The table among `rows`, of which the caller named the `wanted` columns. `kind` is its layout, or "tree".
 
@@ -115,7 +114,7 @@ def under_header(
     reading.left_out[EMPTY] += first - (0 if at is None else at + 1)
     body: Iterator[Row] = chain(head[first:], rows)
     if at is None:
-        names: list[Any] = [str(number + 1) for number in range(max(len(head[row][1]) for row in used))]
+        names: list[object] = [str(number + 1) for number in range(max(len(head[row][1]) for row in used))]
     else:
         names = [cell.strip() if isinstance(cell, str) else cell for cell in head[used[at]][1]]
         body = without_repeats(body, names, reading)
@@ -137,19 +136,19 @@ def _head_of(rows: Iterator[Row]) -> tuple[list[Row], list[int]]:
     return head, used
 
 
-def is_number(name: Any) -> bool:
+def is_number(name: object) -> bool:
     """Without a header, a column is called by its number."""
     return str(name).isdecimal()
 
 
-def row_naming(rows: Sequence[Sequence[Any]], wanted: Sequence[Any]) -> int | None:
+def row_naming(rows: Sequence[Sequence[object]], wanted: Sequence[object]) -> int | None:
     """The first row that holds all the `wanted` names."""
     names = set(map(plain, wanted))
     return next((at for at, cells in enumerate(rows) if names <= set(map(plain, cells))), None)
 
 
 def find_header(
-    name: str, rows: Sequence[Sequence[Any]], header: bool | None, wanted: Sequence[Any], kind: str
+    name: str, rows: Sequence[Sequence[object]], header: bool | None, wanted: Sequence[object], kind: str
 ) -> int | None:
     """Which of the first rows is the header, if any. A title above it fills one cell, or far fewer."""
     if header is False:
@@ -188,6 +187,6 @@ def find_header(
     return None
 
 
-def _is_title(cells: Sequence[Any], widest: int) -> bool:
+def _is_title(cells: Sequence[object], widest: int) -> bool:
     count = len(filled(cells))
     return bool(filled(cells[:1])) and count < widest and (count == 1 or 2 * count < widest)

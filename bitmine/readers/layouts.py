@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from bitmine.labels import BLANK, Column, Label, coded, label_of, united
 from bitmine.readers.cells import as_column, as_lists, lists_of, rows_of_items, stacked
 from bitmine.readers.grid import HEAD_ROWS, NO, YES
 from bitmine.readers.lines import Lines
-from bitmine.readers.matrices import ones_of
+from bitmine.readers.matrices import Matrix, ones_of
 from bitmine.readers.orders import from_item_column
 from bitmine.readers.ragged import check_first_column, lines_of_cells
 from bitmine.readers.reading import EMPTY, Reading
@@ -23,12 +22,12 @@ from bitmine.readers.roles import Roles
 from bitmine.readers.table import Ask, Block, Table, plain
 
 
-def from_baskets(baskets: Iterable[Any]) -> Lines:
+def from_baskets(baskets: Iterable[object]) -> Lines:
     lists = lists_of(baskets)
     return Lines(len(lists.lengths), rows_of_items(lists), lists.items)
 
 
-def from_matrix(matrix: Any, labels: Sequence[Any] | None, quantities: bool = False) -> Lines:
+def from_matrix(matrix: Matrix, labels: Sequence[object] | None, quantities: bool = False) -> Lines:
     rows, columns = ones_of(matrix, quantities)
     size, width = matrix.shape
     if labels is not None and len(labels) != width:
@@ -163,13 +162,13 @@ def _from_categorical(table: Table, roles: Roles, positions: Sequence[int], read
     return roles.lines_by_row(*found.together(table.from_text))._replace(edges=binning.finished())
 
 
-def _heading(table: Table, position: int) -> Any:
+def _heading(table: Table, position: int) -> Label:
     if (label := label_of(table.names[position])) is None:
         raise DataError(f"{table.name}: column {position + 1} has values, but no name in the header: name it")
     return label
 
 
-def _distinct_names(names: Sequence[Any]) -> list[Any]:
+def _distinct_names(names: Sequence[object]) -> list[object]:
     for name, uses in Counter(map(str, names)).most_common(1):
         if uses > 1:
             raise DataError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ MAX_LABEL_LENGTH = 10_000
 class Baskets:
     """What is known of the baskets besides their items."""
 
-    ids: Sequence[Any] = ()  # of the first baskets, ascending; the rest have none
+    ids: Sequence[object] = ()  # of the first baskets, ascending; the rest have none
     customers: Column | None = None  # a row for each basket
 
 

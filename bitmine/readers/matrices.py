@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import numpy as np
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
 
+if TYPE_CHECKING:
+    from scipy.sparse import sparray
 
-def is_matrix(source: Any) -> bool:
+Matrix: TypeAlias = "Array | sparray"
+
+
+def is_matrix(source: object) -> TypeGuard[Matrix]:
     return hasattr(source, "tocoo") or (isinstance(source, np.ndarray) and source.ndim == 2)
 
 
-def ones_of(matrix: Any, quantities: bool) -> tuple[Array, Array]:
+def ones_of(matrix: Matrix, quantities: bool) -> tuple[Array, Array]:
     """The rows and columns of the ones in a 0/1 matrix. NaN counts as 0."""
     if matrix.ndim != 2:
         raise DataError(f"the array has the shape {matrix.shape}: give a matrix, with a row for each basket")

@@ -68,8 +68,8 @@ def _drop_incomplete(roles: Roles, reading: Reading) -> None:
 def _drop_headers(table: Table, roles: Roles, reading: Reading) -> None:
     """Files that were joined end to end repeat their header, and may not agree on it."""
     keys = {ask.position: roles.cells[role] for role, ask in roles.asks.items() if role[0] in ("basket", "item")}
-    columns = {table.names[at]: as_column(cells) for at, cells in keys.items()}
-    spellings = {each for name in table.names for each in (name, name.lower(), name.upper(), name.title())}
+    columns = {str(table.names[at]): as_column(cells) for at, cells in keys.items()}
+    spellings = {each for name in map(str, table.names) for each in (name, name.lower(), name.upper(), name.title())}
     found = {name: _codes_of(spellings, column) for name, column in columns.items()}
     if not all(found.values()):
         return

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 
@@ -37,7 +36,7 @@ def from_rows(name: str, rows: Iterator[Row], reading: Reading, separator: str |
     others |= {0} if header and 0 not in table.without_index() else set()
     if not others and not reading.given("ignore"):
         check_first_column(name, [cells for _, cells in head])
-    named: list[list[Any]] = [[] for _ in roles.asks]
+    named: list[list[object]] = [[] for _ in roles.asks]
     positions = [ask.position for ask in roles.asks.values()]
     baskets = _set_apart(rows, positions, named, others) if positions or others else (cells for _, cells in rows)
     lists = lists_of(baskets, table.from_text)
@@ -65,8 +64,8 @@ def _one_cell_each(rows: Array, cells: Column, size: int) -> bool:
 
 
 def _set_apart(
-    rows: Iterator[Row], positions: Sequence[int], named: list[list[Any]], others: set[int]
-) -> Iterator[list[Any]]:
+    rows: Iterator[Row], positions: Sequence[int], named: list[list[object]], others: set[int]
+) -> Iterator[list[object]]:
     """Each row's items. Its cells at `positions` are added to the `named` columns."""
     for _, cells in rows:
         for column, at in zip(named, positions, strict=True):
@@ -74,7 +73,7 @@ def _set_apart(
         yield [cell for at, cell in enumerate(cells) if at not in others]
 
 
-def _take_header(name: str, head: list[Row], reading: Reading) -> list[Any]:
+def _take_header(name: str, head: list[Row], reading: Reading) -> list[object]:
     """There is one only if the caller says so, or names columns."""
     rows = [cells for _, cells in head]
     wanted = [column for column in (*reading.named, *tested(reading)) if not is_number(column)]
@@ -90,7 +89,7 @@ def _take_header(name: str, head: list[Row], reading: Reading) -> list[Any]:
     return [cell.strip() if isinstance(cell, str) else cell for cell in rows[at]]
 
 
-def _numbers_the_columns(rows: Sequence[Sequence[Any]]) -> bool:
+def _numbers_the_columns(rows: Sequence[Sequence[object]]) -> bool:
     """As 0,1,2 or V1,V2,V3 do, above rows of other text."""
     first, below = _texts(filled(rows[0])), {text for cells in rows[1:] for text in _texts(filled(cells))}
     stem = re.sub(r"\d+$", "", first[0])
@@ -102,7 +101,7 @@ def _numbers_the_columns(rows: Sequence[Sequence[Any]]) -> bool:
     return spans_all and 2 * sum(not is_number(text) for text in below) >= len(below) > 0
 
 
-def check_first_column(name: str, rows: Sequence[Sequence[Any]]) -> None:
+def check_first_column(name: str, rows: Sequence[Sequence[object]]) -> None:
     """Of the first rows. An id or a length before each basket would pass for an item."""
     firsts, lengths = _texts([cells[0] for cells in rows]), [len(filled(cells)) - 1 for cells in rows]
     if len(rows) < FEWEST_ROWS or not any(lengths) or not all(map(is_number, firsts)):
@@ -116,5 +115,5 @@ def check_first_column(name: str, rows: Sequence[Sequence[Any]]) -> None:
         )
 
 
-def _texts(cells: Sequence[Any]) -> list[str]:
+def _texts(cells: Sequence[object]) -> list[str]:
     return [str(label_of(cell)).strip() for cell in cells]

@@ -19,7 +19,7 @@ from bitmine.readers.source import File
 from bitmine.readers.table import Chained, Table
 
 
-def read_memory(source: Any, reading: Reading) -> tuple[Lines, str, str]:
+def read_memory(source: object, reading: Reading) -> tuple[Lines, str, str]:
     """The lines, what the source is, and its layout."""
     layout = reading.layout
     if is_matrix(source) and layout in (None, "onehot") and not (reading.named or reading.given("keep")):
@@ -38,7 +38,7 @@ def read_memory(source: Any, reading: Reading) -> tuple[Lines, str, str]:
     return _from_lists(found, reading), "lists", "baskets"
 
 
-def table_in_memory(source: Any, reading: Reading, ordered: bool) -> AbstractContextManager[Table] | Iterable[Any]:
+def table_in_memory(source: Any, reading: Reading, ordered: bool) -> AbstractContextManager[Table] | Iterable[object]:
     """The table that `source` is, or else its elements."""
     libraries = frames.libraries_of(source)
     is_database = "sqlite3" in libraries and hasattr(source, "cursor")
@@ -64,7 +64,7 @@ def table_in_memory(source: Any, reading: Reading, ordered: bool) -> AbstractCon
     return _by_first_element(source.to_pylist() if hasattr(source, "to_pylist") else source)
 
 
-def _by_first_element(source: Iterable[Any]) -> AbstractContextManager[Table] | Iterable[Any]:
+def _by_first_element(source: Iterable[object]) -> AbstractContextManager[Table] | Iterable[object]:
     rest = iter(source)
     first = list(islice(rest, 1))
     if first and (frame := frames.as_frame(first[0])):
@@ -77,7 +77,7 @@ def _by_first_element(source: Iterable[Any]) -> AbstractContextManager[Table] | 
     return chain(first, rest)
 
 
-def _from_lists(baskets: Iterable[Any], reading: Reading) -> Lines:
+def _from_lists(baskets: Iterable[object], reading: Reading) -> Lines:
     if reading.given("basket", "item"):
         raise OptionError("`basket` and `item` name columns, and these rows have no names: give a frame or records")
     reading.refuse("a list of baskets", *ON_COLUMNS, *(() if reading.layout == "baskets" else ("layout",)))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 from bitmine.errors import OptionError, one_of
 from bitmine.files import Identity
@@ -31,7 +30,7 @@ ON_COLUMNS = tuple(dict.fromkeys(option for options in LAYOUTS.values() for opti
 class Reading:
     """The options of one read, the files that it opened, and its tally of rows."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: Mapping[str, object]) -> None:
         self.options: ReadOptions = completed(ReadOptions, given)
         self.sources: set[Identity] = set()
         self.left_out: Counter[str] = Counter()  # by reason
@@ -43,16 +42,16 @@ class Reading:
         if not self.given("attributes", "keep", "value", "bins", "quantities"):
             self.refuse("a read that takes no numbers", "decimal")
 
-    def columns(self, *options: str) -> list[Any]:
+    def columns(self, *options: str) -> list[object]:
         """The columns that the caller named in these options."""
-        names: list[Any] = []
+        names: list[object] = []
         for option in filter(self.given, options):
             value = self.options.get(option)
             names += listed(value) if option in ("basket", "attributes", "ignore") else [value]
         return names
 
     @property
-    def named(self) -> list[Any]:
+    def named(self) -> list[object]:
         return self.columns(*NAMING, "ignore")
 
     @property

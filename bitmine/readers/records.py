@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain
 from typing import Any
@@ -23,7 +23,7 @@ Records = Callable[[], Iterable[Any]]  # gives them anew each time
 
 def record_table(name: str, records: Records) -> Table:
     """A first pass finds the columns, since a record may lack some."""
-    names: dict[Any, Any] = {}
+    names: dict[object, object] = {}
     for number, record in enumerate(records(), 1):
         if not isinstance(record, Mapping):
             raise DataError(f"{name}, record {number}: {record!r:.60} has no names for its values, as the others do")
@@ -31,7 +31,7 @@ def record_table(name: str, records: Records) -> Table:
     return _numbered(name, list(names), (list(map(record.get, names)) for record in records()))
 
 
-def _numbered(name: str, names: list[Any], rows: Iterable[Any]) -> Table:
+def _numbered(name: str, names: list[object], rows: Iterable[Sequence[object]]) -> Table:
     table = Grid(name, names, enumerate(rows, 1), from_text=False, ragged=False)
     table.unit = "row"
     return table
@@ -62,10 +62,10 @@ def sqlite_table(source: File | sqlite3.Connection, reading: Reading) -> Iterato
         raise DataError(f"can't read {name} as a SQLite database ({error}): check the file") from error
 
 
-def json_document(file: File, reading: Reading) -> Any:
+def json_document(file: File, reading: Reading) -> object:
     """What the file holds. JSON Lines are `Records`, as they need not fit in memory."""
 
-    def lines() -> Iterator[Any]:
+    def lines() -> Iterator[object]:
         before = 0
         for chunk in file.chunks(reading):
             yield from _loaded_lines(chunk.split("\n"), file, before)
@@ -85,7 +85,7 @@ def _has_lines(head: str) -> bool:
         return False
 
 
-def _loaded_lines(lines: list[str], file: File, before: int) -> list[Any]:
+def _loaded_lines(lines: list[str], file: File, before: int) -> list[object]:
     """As one list, which is several times faster. One by one, they show which is at fault."""
     filled = list(filter(str.strip, lines))
     with suppress(DataError):
@@ -104,7 +104,7 @@ def _loaded(text: str, file: File, lines_before: int) -> Any:
         ) from error
 
 
-def _trimmed(value: Any) -> Any:
+def _trimmed(value: object) -> object:
     """Without spaces around any text, as the cells of other files are."""
     if isinstance(value, dict):
         return {key.strip(): _trimmed(each) for key, each in value.items()}
@@ -113,7 +113,7 @@ def _trimmed(value: Any) -> Any:
     return value.strip() if isinstance(value, str) else value
 
 
-def json_records(name: str, document: Any, reading: Reading) -> Records:
+def json_records(name: str, document: object, reading: Reading) -> Records:
     """The records, or the baskets, of a document."""
     if isinstance(document, dict):
         document = _unwrapped(name, document, reading)
@@ -124,7 +124,7 @@ def json_records(name: str, document: Any, reading: Reading) -> Records:
     return document if callable(document) else lambda: document
 
 
-def _unwrapped(name: str, document: dict[str, Any], reading: Reading) -> Any:
+def _unwrapped(name: str, document: dict[str, Any], reading: Reading) -> object:
     """An object holds lists of records under their names, or is a frame as pandas saves it, or is one record."""
     names, rows = document.get("columns"), document.get("data")
     if isinstance(names, list) and isinstance(rows, list) and all(_is_list_of(row, len(names)) for row in rows):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from bitmine.readers.lines import Attribute, Baskets, Lines, customers_of
 from bitmine.readers.reading import NAMING, Reading
 from bitmine.readers.table import Ask, Table, plain
 
-Role = tuple[str, Any]  # an option, and the column that it names
+Role = tuple[str, object]  # an option, and the column that it names
 
 _PURPOSES: dict[str, Purpose] = {"item": "items", "value": "measures", "attributes": "measures", "keep": "measures"}
 
@@ -54,7 +53,7 @@ class Roles:
     def peek(self, option: str) -> list[Cells]:
         return [cells for (role, _), cells in self.cells.items() if role == option]
 
-    def pop(self, option: str) -> dict[Any, Cells]:
+    def pop(self, option: str) -> dict[object, Cells]:
         return {name: self.cells.pop((role, name)) for role, name in list(self.cells) if role == option}
 
     def narrow(self, kept: Array) -> None:

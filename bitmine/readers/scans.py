@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bitmine.errors import DataError
 from bitmine.machine import address_space_left
@@ -20,6 +20,10 @@ from bitmine.readers.reading import EMPTY, Reading
 from bitmine.readers.source import File, scratch_folder
 from bitmine.readers.sql import LEAST_MEMORY, MOST_BLANK_ROWS, SqlTable
 from bitmine.readers.table import Table, chosen_table
+
+if TYPE_CHECKING:
+    from arro3.core.types import ArrowStreamExportable
+    from duckdb import DuckDBPyConnection as Connection
 
 _NO_QUOTE_OR_BREAK = bytes(set(range(256)) - set(b'"\n'))
 
@@ -42,7 +46,7 @@ def csv_table(file: File, reading: Reading, separator: str) -> Iterator[Table]:
             reading.left_out[EMPTY] += table.rejected
 
 
-def _scanned_text(db: Any, path: Path, file: File, reading: Reading, separator: str) -> SqlTable:
+def _scanned_text(db: Connection, path: Path, file: File, reading: Reading, separator: str) -> SqlTable:
     """Read strictly, as text, with the dialect given: DuckDB's own guesses can drop or merge rows."""
     empty, head = reading.left_out[EMPTY], delimited.first_rows(file.head(reading), separator)
     grid = under_header(file.name, head, reading, reading.named, separator, "lines")
@@ -118,7 +122,7 @@ def duckdb_table(file: File, reading: Reading, ordered: bool) -> Iterator[Table]
 
 
 @contextmanager
-def stream_table(name: str, stream: Any, reading: Reading, ordered: bool) -> Iterator[Table]:
+def stream_table(name: str, stream: File | ArrowStreamExportable, reading: Reading, ordered: bool) -> Iterator[Table]:
     """A stream can be read only once, so it is copied, to the temporary folder if it is large."""
     from arro3.core import RecordBatchReader
     from arro3.io import read_ipc, read_ipc_stream
@@ -137,7 +141,7 @@ def stream_table(name: str, stream: Any, reading: Reading, ordered: bool) -> Ite
         yield table
 
 
-def _viewed(db: Any, scan: str, name: str, reading: Reading, ordered: bool) -> SqlTable:
+def _viewed(db: Connection, scan: str, name: str, reading: Reading, ordered: bool) -> SqlTable:
     names = db.sql(f"FROM {scan}").columns
     db.execute(f"CREATE VIEW source({', '.join(f'c{at}' for at in range(len(names)))}) AS FROM {scan}")
     return SqlTable(db, name, names, reading, ordered)

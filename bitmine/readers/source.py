@@ -10,17 +10,19 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, TextIO, TypeGuard
 
 from bitmine import files
 from bitmine.errors import DataError, OptionError
 from bitmine.readers.reading import Reading
 from bitmine.terminal import progress_bar, wants_progress
+
+Source = files.FilePath | io.IOBase  # and - is standard input
 
 CHUNK = 1 << 19  # characters
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
@@ -122,15 +124,20 @@ def _codec(encoding: str | None) -> str:
     return "utf-8-sig" if name == "utf-8" else name
 
 
-def is_file(source: Any) -> bool:
+def is_file(source: object) -> TypeGuard[Source]:
     return isinstance(source, str | os.PathLike | io.IOBase)
 
 
-def are_files(source: Any) -> bool:
+def are_files(source: object) -> TypeGuard[Sequence[Source]]:
     """A list of words is a mistaken basket, unless they name files."""
     if not isinstance(source, list | tuple) or not all(map(is_file, source)):
         return False
     return any(not isinstance(each, str) or each == "-" or _names_files(each) for each in source[:100])
+
+
+def sources_in(data: object) -> Sequence[Source]:
+    """None if the data is in memory."""
+    return [data] if is_file(data) else data if are_files(data) else []
 
 
 def _names_files(text: str) -> bool:
@@ -138,7 +145,7 @@ def _names_files(text: str) -> bool:
     return os.path.exists(path) or ("\0" not in path and any(glob.iglob(path, recursive=True)))
 
 
-def identities_of(sources: Iterable[Any]) -> frozenset[files.Identity]:
+def identities_of(sources: Iterable[Source | TextIO]) -> frozenset[files.Identity]:
     """Of paths, open files and standard input."""
     found = []
     for source in sources:
@@ -160,7 +167,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def opened(source: Any) -> Iterator[File]:
+def opened(source: Source) -> Iterator[File]:
     """A path as it is, or a stream by way of a temporary copy."""
     if source == "-" and sys.stdin is None:
         raise DataError("there is no standard input: give a file")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
@@ -33,10 +32,10 @@ def split(column: Column, separator: str) -> Lists:
     return Lists(lengths, Column(distinct.items.codes[places], distinct.items.labels))
 
 
-def _parsed(cell: str) -> Any:
+def _parsed(cell: str) -> object:
     import ast
 
-    found: Any = None if cell else []
+    found: object = None if cell else []
     with suppress(ValueError, RecursionError):
         found = json.loads(cell)
     # Python would join the neighbours in NumPy's ['tea' 'jam'] into one word.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from bitmine.arrays import Array
 from bitmine.errors import DataError
@@ -16,6 +16,9 @@ from bitmine.readers.lines import MAX_LINES, check_limit
 from bitmine.readers.reading import Reading
 from bitmine.readers.table import Ask, Block, Table
 from bitmine.terminal import progress_bar
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection as Connection
 
 # DuckDB spills the lines to the temporary folder beyond its limit, but fails if the distinct labels don't fit.
 LEAST_MEMORY = 1_500_000_000
@@ -37,7 +40,13 @@ class SqlTable(Table):
     in_nanoseconds: Collection[str] = ()
 
     def __init__(
-        self, db: Any, name: str, names: list[Any], reading: Reading, ordered: bool, separator: str | None = None
+        self,
+        db: Connection,
+        name: str,
+        names: Sequence[object],
+        reading: Reading,
+        ordered: bool,
+        separator: str | None = None,
     ) -> None:
         self.name, self.names, self.separator, self.from_text = name, names, separator, separator is not None
         self._db, self._reading, self._ordered = db, reading, ordered
@@ -45,7 +54,7 @@ class SqlTable(Table):
         self._needed, self._most = MEMORY_PER_THREAD * min(cores(), MOST_THREADS), most_memory()
         self.rejected = 0
 
-    def first_rows(self) -> list[Any]:
+    def first_rows(self) -> Iterable[Sequence[object]]:
         return self._db.sql("SELECT columns(*)::VARCHAR FROM source LIMIT 2").fetchall()
 
     def is_boolean(self) -> bool:
@@ -154,7 +163,7 @@ class SqlTable(Table):
     def _labelled(self, codes: Array, position: int, integral: bool) -> Column:
         label = "label::BIGINT" if integral else self._exact(position, "label", f"labels{position}")
         ordered = self._db.sql(f"SELECT {label} FROM labels{position} ORDER BY code")
-        labels: list[Any] = []
+        labels: list[object] = []
         if str(ordered.types[0]) in ("VARCHAR", "BIGINT", "INTEGER"):
             for batch in batches_of(ordered):
                 labels += batch.column(0).to_pylist()

@@ -6,11 +6,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bitmine.errors import DataError, OptionError, a_few, unknown
 from bitmine.labels import Column
 from bitmine.readers.cells import Cells, Purpose, as_column, stacked
+from bitmine.readers.matrices import Matrix
 
 
 class Ask(NamedTuple):
@@ -26,23 +27,23 @@ class Block(NamedTuple):
 
 class Table(ABC):
     name: str  # for messages
-    names: list[Any]
+    names: Sequence[object]
     from_text = False
     separator: str | None = None  # of a text file
-    index_names: Collection[Any] = ()  # a frame's index, which counts as a column only where it is named
+    index_names: Collection[object] = ()  # a frame's index, which counts as a column only where it is named
     blank_rows: Sequence[int] = ()  # of a one-hot file: they may be baskets or mere gaps
 
     @abstractmethod
     def blocks(self, asks: Sequence[Ask]) -> Iterator[Block]: ...
 
-    def first_rows(self) -> Iterable[Sequence[Any]]:
+    def first_rows(self) -> Iterable[Sequence[object]]:
         """To show in a message, after which the table is spent."""
         return ()
 
     def is_boolean(self) -> bool:
         return False
 
-    def as_matrix(self) -> Any:
+    def as_matrix(self) -> Matrix | None:
         """The table as a matrix, if that is a quicker way to its ones."""
         return None
 
@@ -54,7 +55,7 @@ class Table(ABC):
     def columns(self, positions: Iterable[int]) -> list[Column]:
         return list(map(as_column, self.whole(list(map(Ask, positions)))[1]))
 
-    def find(self, name: Any) -> int:
+    def find(self, name: object) -> int:
         return position_of(name, self.names, self.name)
 
     def without_index(self) -> list[int]:
@@ -76,7 +77,7 @@ class Chained(Table):
         self.from_text, self.separator = first.from_text, first.separator
         self._first, self._rest = first, rest
 
-    def first_rows(self) -> Iterable[Sequence[Any]]:
+    def first_rows(self) -> Iterable[Sequence[object]]:
         return self._first.first_rows()
 
     def is_boolean(self) -> bool:
@@ -92,7 +93,7 @@ class Chained(Table):
                 yield from table.blocks([Ask(table.find(self.names[at]), purpose) for at, purpose in asks])
 
 
-def position_of(name: Any, names: Sequence[Any], source: str) -> int:
+def position_of(name: object, names: Sequence[object], source: str) -> int:
     """Whatever the letter case of the name, and with spaces or underscores."""
     exact = [at for at, other in enumerate(names) if str(other) == str(name)]
     matches = exact or [at for at, other in enumerate(names) if plain(other) == plain(name)]
@@ -103,7 +104,7 @@ def position_of(name: Any, names: Sequence[Any], source: str) -> int:
     return matches[0]
 
 
-def chosen_table(source: str, tables: Collection[str], given: Any) -> str:
+def chosen_table(source: str, tables: Collection[str], given: str | None) -> str:
     """Of a database or an archive."""
     if given is None and len(tables) != 1:
         found = f"the tables {a_few(tables, 8)}: choose one with `table`" if tables else "no table: check the file"
@@ -111,8 +112,8 @@ def chosen_table(source: str, tables: Collection[str], given: Any) -> str:
     matches = [name for name in tables if given is None or plain(name) == plain(given)]
     if not matches:
         raise OptionError(f"{source}: {unknown('table', given, tables)}")
-    return given if given in matches else matches[0]
+    return given if given and given in matches else matches[0]
 
 
-def plain(name: Any) -> str:
+def plain(name: object) -> str:
     return " ".join(str(name).replace("_", " ").split()).casefold()

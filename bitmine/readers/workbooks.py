@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from bitmine.errors import DataError, OptionError, a_few, unknown
 from bitmine.readers.grid import Row, filled
 from bitmine.readers.source import File
 from bitmine.readers.table import plain
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 
 def rows_of(file: File, sheet: str | int | None) -> Iterator[Row]:
@@ -29,10 +32,10 @@ def rows_of(file: File, sheet: str | int | None) -> Iterator[Row]:
         yield line, [cell.strip() if isinstance(cell, str) else cell for cell in cells[margin:]]
 
 
-def _cells_of(book: Any, name: str, has_merges: bool) -> list[list[Any]]:
+def _cells_of(book: CalamineWorkbook, name: str, has_merges: bool) -> Sequence[Sequence[object]]:
     """A cell that is merged down several rows, as an order's number often is, belongs to each of them."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
 
 import numpy as np
 
@@ -13,6 +13,12 @@ from bitmine.errors import needs
 from bitmine.files import FilePath
 from bitmine.writers import display, output
 from bitmine.writers.table import Export, Lists, Table
+
+if TYPE_CHECKING:
+    import arro3.core
+    import pandas
+    import polars
+    import pyarrow
 
 Row = TypeVar("Row")
 
@@ -30,7 +36,7 @@ class Result(Table, Generic[Row]):
     @overload
     def __getitem__(self, at: slice | Array | list[int]) -> Self: ...
 
-    def __getitem__(self, at: Any) -> Any:
+    def __getitem__(self, at: int | slice | Array | list[int]) -> Row | Self:
         """A row by its number, or several by a slice, an array of numbers or a mask."""
         if isinstance(at, int | np.integer):
             row = range(len(self))[at]
@@ -41,24 +47,24 @@ class Result(Table, Generic[Row]):
         for chunk in self.chunks():
             yield from map(chunk._row(), *(chunk.cells(column, tuple) for column in chunk.columns().values()))
 
-    def to_arrow(self) -> Any:
+    def to_arrow(self) -> pyarrow.Table:
         """A PyArrow table, with items as lists."""
         with needs("pyarrow", "to_arrow"):
             import pyarrow
         return pyarrow.table(self._arrow())
 
-    def to_polars(self) -> Any:
+    def to_polars(self) -> polars.DataFrame:
         """A Polars frame, with items as lists."""
         with needs("polars", "to_polars"):
             import polars
         return polars.DataFrame(self._arrow())
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pandas.DataFrame:
         """A pandas frame, with items as lists."""
         with needs("pandas", "to_pandas"):
             import pandas
 
-        def series(column: Lists | Array) -> Any:
+        def series(column: Lists | Array) -> object:
             if isinstance(column, Lists):
                 return pandas.Series(self.cells(column, list), dtype=object)
             if not isinstance(column, np.ma.MaskedArray):
@@ -82,7 +88,7 @@ class Result(Table, Generic[Row]):
     def _repr_html_(self) -> str:
         return display.as_html(self)
 
-    def _arrow(self) -> Any:
+    def _arrow(self) -> arro3.core.Table:
         """A whole table, for older versions of Polars take a stream's batches for rows."""
         from bitmine.writers.arrow import arrow_table
 

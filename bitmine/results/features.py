@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +12,11 @@ from bitmine.batch import Batch
 from bitmine.errors import needs
 from bitmine.store.store import Store, as_store
 
+if TYPE_CHECKING:
+    from scipy import sparse
 
-def holders(sets: Batch, origin: Store, data: Any) -> Any:
+
+def holders(sets: Batch, origin: Store, data: object) -> sparse.csr_array:
     """Which baskets of `data` hold which of `sets`, whose items are positions in `origin`."""
     with needs("scipy", "transform"):
         from scipy import sparse

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from bitmine.writers import about, output, parts
 _COUNT = re.compile(r"\(\d+\) *$", re.MULTILINE)
 
 
-def as_itemsets(source: Any) -> Itemsets:
+def as_itemsets(source: object) -> Itemsets:
     """The readers take each set for a basket."""
     if isinstance(source, Itemsets):
         return source
@@ -39,7 +40,7 @@ def as_itemsets(source: Any) -> Itemsets:
     return Itemsets(store, sets, {})
 
 
-def _how_to_read(source: Any) -> tuple[Any, Any]:
+def _how_to_read(source: Any) -> tuple[object, Mapping[str, object]]:
     column = {"layout": "baskets", "item": "items"}
     if not is_file(source):
         if not hasattr(source, "columns"):

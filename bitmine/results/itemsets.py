@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from bitmine.results.base import Result
 from bitmine.store.store import Store
 from bitmine.strategies.base import Stats
 from bitmine.writers.table import Columns, Lists
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 # What a screen shows of the figures, in its order.
 _SHOWN = (
@@ -96,7 +99,7 @@ class Itemsets(Result[Itemset]):
     def lengths(self) -> Array:
         return self.sets.lengths.astype(np.int64)
 
-    def transform(self, data: Any) -> Any:
+    def transform(self, data: object) -> sparse.csr_array:
         """The sets as features: a SciPy sparse boolean array, true where a basket (row) holds a set (column).
 
         `data` is whatever `bitmine.read` takes. Items match by label, and a set with one that `data` lacks is
@@ -114,7 +117,7 @@ class Itemsets(Result[Itemset]):
         figures = {name: self.figures[name] for name in _SHOWN if name in self.figures}
         return {"count": self.counts, "support": self.supports, **figures, "items": Lists(self.sets, bool(self.naming))}
 
-    def origin(self) -> dict[str, Any]:
+    def origin(self) -> dict[str, object]:
         return {**self.parameters, **({} if self.tree is None else {"levels": self.tree.levels})}
 
     def notes(self) -> list[str]:

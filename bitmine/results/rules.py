@@ -91,7 +91,7 @@ class Rules(Result[Rule]):
             return np.concatenate([self._improvements.of(left, right) for left, right in sides])
         return p_values(log_p_values(self._tallies())) if name == "p_value" else MEASURES[name](self._tallies())
 
-    def recommend(self, cart: Any, k: int = 5) -> list[Recommendation]:
+    def recommend(self, cart: object, k: int = 5) -> list[Recommendation]:
         """The best `k` items that `cart` lacks, each with the most confident rule whose antecedent it holds.
 
         The cart holds labels or display names, and unknown ones are passed over. The first call builds an index.
@@ -128,7 +128,7 @@ class Rules(Result[Rule]):
             **{name: Lists(sets, bool(self.naming)) for name, sets in self._sides().items()},
         }
 
-    def origin(self) -> dict[str, Any]:
+    def origin(self) -> dict[str, object]:
         return {**{f"itemsets: {name}": value for name, value in self.itemsets.origin().items()}, **self.parameters}
 
     def notes(self) -> list[str]:

@@ -116,7 +116,7 @@ class Checkpoint:
         body = text.partition(b"\n")[2].partition(b"\n")[0]
         if text != _sealed(body):
             raise self._damaged("state.json fails its checksum")
-        state: dict[str, Any] = orjson.loads(body)
+        state = orjson.loads(body)
         others = {"version": "another version of bitmine", "data": "other data", "parameters": "other parameters"}
         for key, other in others.items():
             if state[key] != self._identity[key]:

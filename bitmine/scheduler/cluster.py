@@ -7,7 +7,7 @@ import time
 import warnings
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bitmine.compiled import off_the_clock
 from bitmine.errors import BitmineError, OptionError, needs
@@ -18,6 +18,9 @@ from bitmine.strategies.base import Outcome, Strategy
 from bitmine.strategies.goal import Bar
 from bitmine.strategies.tasks import Task
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 60  # long enough for a worker to restart
 
@@ -25,7 +28,7 @@ WORKERLESS_SECONDS = 60  # long enough for a worker to restart
 class Cluster(Workers):
     tasks_per_job = TASKS_PER_JOB
 
-    def __init__(self, work: Work, client_or_address: Any) -> None:
+    def __init__(self, work: Work, client_or_address: object) -> None:
         with ExitStack() as cleanup:
             self._client = client = _client(client_or_address, cleanup)
             self._last_worker_seen = time.monotonic() - WORKERLESS_SECONDS + CONNECT_SECONDS
@@ -80,8 +83,8 @@ class Cluster(Workers):
 class _Parcel:
     """A job's arguments as one object, which Dask doesn't search for futures."""
 
-    def __init__(self, *arguments: Any) -> None:
-        self.arguments = arguments
+    def __init__(self, tasks: list[Task], bar: Bar | None, seconds: float) -> None:
+        self.arguments = tasks, bar, seconds
 
 
 def _run_parcel(work: Work, parcel: _Parcel) -> Outcome:
@@ -93,7 +96,7 @@ def _compile(kind: type[Strategy]) -> None:
     run_job(Work(strategy), strategy.first_tasks(), None)
 
 
-def _client(given: Any, cleanup: ExitStack) -> Any:
+def _client(given: object, cleanup: ExitStack) -> Client:
     with needs("'dask[distributed]'", "a cluster"):
         from distributed import Client
         from distributed.comm import get_address_host_port

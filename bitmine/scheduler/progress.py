@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, NoReturn
 
 from bitmine.compiled import steady_clock
 from bitmine.terminal import progress_bar, wants_progress
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 QUIET_SECONDS = 0.5
 LAYOUT = "{desc} |{bar}| about {percentage:.0f}% of the search"
@@ -15,7 +18,7 @@ class Progress:
     def __init__(self, wanted: bool | None, noun: str) -> None:
         self._wanted, self._noun, self._began = wants_progress(wanted), noun, steady_clock()
         self._before: int | None = None
-        self._bar: Any = None
+        self._bar: tqdm[NoReturn] | None = None
 
     def show(self, sets: int, share: float) -> None:
         elapsed = steady_clock() - self._began

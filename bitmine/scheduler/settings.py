@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from pkgutil import resolve_name
-from typing import Any
 
 from bitmine.errors import OptionError, check_timeout, one_of, whole_number
 from bitmine.options import among
@@ -24,7 +22,7 @@ def strategy_for(target: str, options: Searching) -> Callable[[Query, Ranking | 
     one_of("strategy", name, STRATEGIES)
     _check_limits(options)
     kind: type[Strategy] = resolve_name(STRATEGIES[name])
-    switches: Any = {switch: bool(value) for switch, value in among(Switches, options).items() if value is not None}
+    switches = {switch: bool(value) for switch, value in among(Switches, options).items() if value is not None}
     for switch in switches.keys() - kind.switches:
         raise OptionError(f"`{switch}` is a switch of the genmax strategy, which {name} lacks")
     beyond_it = {
@@ -35,7 +33,7 @@ def strategy_for(target: str, options: Searching) -> Callable[[Query, Ranking | 
     }
     for feature in filter(beyond_it.get, beyond_it):
         raise OptionError(f"the {name} strategy can't serve {feature}: use the default, packed")
-    return partial(kind.of, **switches)
+    return lambda query, ranking: kind.of(query, ranking, **switches)
 
 
 def _check_limits(options: Searching) -> None:

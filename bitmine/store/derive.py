@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -48,7 +47,7 @@ def _values(parts: Sequence[Lines]) -> Array | None:
     return np.concatenate(values) if values else None
 
 
-def _attributes(parts: Sequence[Lines], places: Array, size: int, ids: Sequence[Any]) -> dict[str, Attribute]:
+def _attributes(parts: Sequence[Lines], places: Array, size: int, ids: Sequence[object]) -> dict[str, Attribute]:
     """A part that lacks an attribute has blanks there."""
     names = {plain(name): name for part in reversed(parts) for name in part.attributes}
     owns = [{plain(name): attribute for name, attribute in part.attributes.items()} for part in parts]
@@ -73,7 +72,7 @@ def _edges(parts: Sequence[Lines]) -> Edges:
     return edges
 
 
-def _place_baskets(parts: Sequence[Lines]) -> tuple[list[Any], list[Array], int]:
+def _place_baskets(parts: Sequence[Lines]) -> tuple[list[object], list[Array], int]:
     """All the ids, the new position of each part's baskets, and the number of baskets."""
     ids = _united_ids([part.details.ids for part in parts])
     cuts = offsets_of([len(part.details.ids) for part in parts])
@@ -86,7 +85,7 @@ def _place_baskets(parts: Sequence[Lines]) -> tuple[list[Any], list[Array], int]
     return ids.labels, places, size
 
 
-def _united_ids(lists: Sequence[Sequence[Any]]) -> Column:
+def _united_ids(lists: Sequence[Sequence[object]]) -> Column:
     widths = {len(ids[0]) if isinstance(ids[0], tuple) else 1 for ids in lists if ids}
     if len(widths) > 1:
         raise DataError("the basket keys have different numbers of columns: name the same `basket` columns")
@@ -96,7 +95,7 @@ def _united_ids(lists: Sequence[Sequence[Any]]) -> Column:
     return zipped([column_of(part) for part in parts])
 
 
-def _as_column(labels: Sequence[Any]) -> Column:
+def _as_column(labels: Sequence[object]) -> Column:
     return Column(np.arange(len(labels), dtype=np.int32), list(labels))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bitmine import files
 from bitmine.errors import DataError, OptionError, a_few
@@ -15,7 +15,7 @@ from bitmine.readers.folders import files_of
 from bitmine.readers.lines import Lines
 from bitmine.readers.read import read_files, read_memory
 from bitmine.readers.reading import Reading
-from bitmine.readers.source import File, are_files, is_file
+from bitmine.readers.source import File, sources_in
 from bitmine.store.build import build
 from bitmine.store.contents import Contents
 from bitmine.store.derive import merged
@@ -32,7 +32,7 @@ class _Found(NamedTuple):
     layout: str
 
 
-def load(source: Any, reading: Reading, quiet: bool = False) -> Contents:
+def load(source: object, reading: Reading, quiet: bool = False) -> Contents:
     try:
         with collection_paused():
             found = _found(source, reading)
@@ -50,9 +50,9 @@ def load(source: Any, reading: Reading, quiet: bool = False) -> Contents:
     return store
 
 
-def _found(source: Any, reading: Reading) -> _Found:
-    if is_file(source) or are_files(source):
-        with files_of([source] if is_file(source) else source, reading) as opened:
+def _found(source: object, reading: Reading) -> _Found:
+    if sources := sources_in(source):
+        with files_of(sources, reading) as opened:
             found = _from_files(opened, reading)
     else:
         found = (

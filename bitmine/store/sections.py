@@ -65,7 +65,7 @@ def from_bytes(data: bytes, name: str) -> Contents:
     for missing in sorted(set(FIRST_SECTIONS) - sections.keys()):
         raise DataError(f"{name} lacks its {missing} section: build it again")
 
-    def loaded(section: str, default: Any = None) -> Any:
+    def loaded(section: str, default: object = None) -> Any:
         return load_labels(sections[section]) if section in sections else default
 
     def details() -> Baskets:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import cache
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from bitmine.store.contents import Contents, frozen
 from bitmine.store.tidsets import Tidsets
 
 
-def chosen(store: Contents, condition: Any) -> Array:
+def chosen(store: Contents, condition: object) -> Array:
     """For each basket, whether it passes a condition or a mask."""
     if isinstance(condition, str):
         from bitmine.readers.conditions import columns_in, passing

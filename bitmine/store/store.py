@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from pyroaring import FrozenBitMap
@@ -21,7 +21,7 @@ from bitmine.options import takes
 from bitmine.options.reading import ReadOptions
 from bitmine.readers.lines import Baskets, Edges
 from bitmine.readers.reading import Reading
-from bitmine.readers.source import are_files, is_file
+from bitmine.readers.source import sources_in
 from bitmine.store import derive, slices
 from bitmine.store.build import build
 from bitmine.store.contents import Contents
@@ -29,6 +29,9 @@ from bitmine.store.format import is_store
 from bitmine.store.load import load
 from bitmine.store.sections import from_bytes, to_bytes
 from bitmine.store.tidsets import tids_of
+
+if TYPE_CHECKING:
+    import pyarrow
 
 
 class Store:
@@ -53,7 +56,7 @@ class Store:
     def __hash__(self) -> int:
         return hash(self.fingerprint)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _copied, (b"".join(to_bytes(self._contents)), self.sources)
 
     @cached_property
@@ -76,7 +79,7 @@ class Store:
         return deepcopy(self._contents.edges)
 
     @property
-    def attributes(self) -> Any:
+    def attributes(self) -> pyarrow.Table:
         """A PyArrow table with a row for each basket."""
         from bitmine.readers.conditions import as_arrow
 
@@ -96,14 +99,14 @@ class Store:
         *_, checksum = to_bytes(self._contents)
         return checksum.hex()
 
-    def index(self, item: Any) -> int:
+    def index(self, item: object) -> int:
         """The position of `item` in `items`."""
         position = self.find(item)
         if position is None:
             raise unknown("item", item, self.items)
         return position
 
-    def find(self, item: Any) -> int | None:
+    def find(self, item: object) -> int | None:
         """As `index`, but None for an unknown item. 7 and `7` find each other."""
         label = label_of(item)
         if label is None or not self.items:
@@ -117,7 +120,7 @@ class Store:
                     return position
         return None
 
-    def positions(self, items: Any) -> list[int]:
+    def positions(self, items: object) -> list[int]:
         """Of one item, several, or whole categories. Of a category's items, the store may lack some."""
         if isinstance(items, CategoryItems):
             return [at for at in map(self.find, items) if at is not None]
@@ -163,11 +166,11 @@ class Store:
             file.writelines(to_bytes(self._contents))
 
     @takes(ReadOptions)
-    def append(self, source: Any, **options: Unpack[ReadOptions]) -> Store:
+    def append(self, source: object, **options: Unpack[ReadOptions]) -> Store:
         """A new store that also holds `source`. The arguments are those of `bitmine.read`."""
         return appended(self, read_addition(self, source, options))
 
-    def rollup(self, tree: CategoryTree, level: int | str, *, unplaced: str = "error", exclude: Any = None) -> Store:
+    def rollup(self, tree: CategoryTree, level: int | str, *, unplaced: str = "error", exclude: object = None) -> Store:
         """A new store in which each item, but those to `exclude`, is replaced by its category at `level`."""
         kept = sorted(set(range(len(self.items))) - set(self.positions(exclude)))
         labels = np.full(len(self.items), None, object)
@@ -175,11 +178,11 @@ class Store:
         rolled = derive.relabelled(self._contents, labels.tolist(), tree.names_at(level))
         return Store(rolled, self.sources | tree.sources)
 
-    def where(self, condition: Any) -> Store:
+    def where(self, condition: object) -> Store:
         """A new store of the baskets that pass a SQL condition on their attributes, or a boolean mask."""
         return self._sliced(slices.chosen(self._contents, condition))
 
-    def split(self, condition: Any) -> tuple[Store, Store]:
+    def split(self, condition: object) -> tuple[Store, Store]:
         """The baskets that pass a condition, as for `where`, and all the others."""
         kept = slices.chosen(self._contents, condition)
         return self._sliced(kept), self._sliced(~kept)
@@ -197,7 +200,7 @@ class Store:
 
 
 @takes(ReadOptions)
-def read(source: Any, **options: Unpack[ReadOptions]) -> Store:
+def read(source: object, **options: Unpack[ReadOptions]) -> Store:
     """A store from a saved store, one or several files, an iterable of baskets, a frame or a 0/1 matrix.
 
     `basket` (one column or several), `item` and `customer` name the columns of order lines. `columns`
@@ -209,14 +212,14 @@ def read(source: Any, **options: Unpack[ReadOptions]) -> Store:
     return Store(load(source, reading), frozenset(reading.sources))
 
 
-def as_store(data: Any, progress: bool | None = None) -> Store:
+def as_store(data: object, progress: bool | None = None) -> Store:
     """What a miner was given. Baskets in memory can't be misread, so they are taken without a word."""
     if isinstance(data, Store):
         return data
-    return read(data, progress=progress) if is_file(data) or are_files(data) else Store(load(data, Reading({}), True))
+    return read(data, progress=progress) if sources_in(data) else Store(load(data, Reading({}), True))
 
 
-def read_addition(store: Store, source: Any, options: ReadOptions) -> Store:
+def read_addition(store: Store, source: object, options: ReadOptions) -> Store:
     """What is to be appended to `store`. A table is cut at the store's own edges."""
     from bitmine.readers.bins import counts_bins
 

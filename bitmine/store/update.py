@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from bitmine import files
 from bitmine.errors import OptionError
@@ -19,7 +19,7 @@ from bitmine.terminal import log, plural
 
 
 @takes(BuildOptions)
-def build(data: Any, output: files.FilePath, **options: Unpack[BuildOptions]) -> Store:
+def build(data: object, output: files.FilePath, **options: Unpack[BuildOptions]) -> Store:
     """Read `data` as `read` does, and save it as the store `output`, which is returned.
 
     Only a store or an empty file is replaced. With `append` the store must exist, and writers take turns.

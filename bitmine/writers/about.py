@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 import numbers
 from pathlib import Path
-from typing import Any
 
 from bitmine import __version__
 from bitmine.errors import DataError
 from bitmine.labels import CategoryItems, listed
 from bitmine.terminal import plural
 from bitmine.writers.table import Table
+
+Fact = str | float | None
 
 LISTED = 100  # of an option's values
 _WITHOUT_EFFECT = ("threads", "progress", "checkpoint", "executor")
@@ -35,7 +36,7 @@ _MEANINGS = {
 }
 
 
-def about(table: Table, rows: int, complete: bool, separator: str) -> list[tuple[str, Any]]:
+def about(table: Table, rows: int, complete: bool, separator: str) -> list[tuple[str, Fact]]:
     """Pairs of a heading and a fact. `separator` stands between the items in a cell."""
     options = ((name, value) for name, value in table.origin().items() if not name.endswith(_WITHOUT_EFFECT))
     return [
@@ -54,7 +55,7 @@ def about(table: Table, rows: int, complete: bool, separator: str) -> list[tuple
     ]
 
 
-def _spelled(value: Any) -> Any:
+def _spelled(value: object) -> str | float:
     if isinstance(value, bool | int | float):
         return value
     if isinstance(value, CategoryItems):
@@ -62,7 +63,7 @@ def _spelled(value: Any) -> Any:
     if isinstance(value, str | numbers.Number):
         return str(value)
     values = listed(value)
-    texts = (_spelled(each) if isinstance(each, CategoryItems) else str(each) for each in values[:LISTED])
+    texts = (str(_spelled(each) if isinstance(each, CategoryItems) else each) for each in values[:LISTED])
     return ", ".join(texts) + (f" and {len(values) - LISTED:,} more" if len(values) > LISTED else "")
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from html import escape
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from bitmine.terminal import aligned_rows, plural, printable
 from bitmine.writers.table import SHOWN_ROWS, Export, Lists, Table
 
-_SPELLINGS: dict[str, Callable[[Any], str]] = {
+_SPELLINGS: dict[str, Callable[[float], str]] = {
     **dict.fromkeys(("count", "other_count", "customers"), "{:,}".format),
     **dict.fromkeys(("support", "other_support", "antecedent_support", "consequent_support"), "{:.3%}".format),
     **dict.fromkeys(("expected", "lift", "value"), "{:,.2f}".format),

@@ -11,6 +11,7 @@ from typing import Any, Self
 from bitmine.arrays import Array
 from bitmine.batch import Batch
 from bitmine.files import Identity
+from bitmine.labels import Label
 from bitmine.machine import collection_paused
 from bitmine.query.naming import Naming
 from bitmine.store.store import Store
@@ -56,7 +57,7 @@ class Table(ABC):
         """The few that a screen has room for, in its order."""
 
     @abstractmethod
-    def origin(self) -> dict[str, Any]:
+    def origin(self) -> dict[str, object]:
         """The options that made the table."""
 
     @abstractmethod
@@ -66,7 +67,7 @@ class Table(ABC):
     @abstractmethod
     def take(self, rows: Array | slice) -> Self: ...
 
-    def name_of(self, item: Any) -> str:
+    def name_of(self, item: object) -> str:
         """What to call an item in front of a reader."""
         return self.naming.name_of(item)
 
@@ -74,7 +75,7 @@ class Table(ABC):
         """Each item's display name or label, by its position."""
         return self.naming.names if named else self.store.labels
 
-    def cells(self, column: Lists | Array, container: Callable[[list[Any]], Any]) -> list[Any]:
+    def cells(self, column: Lists | Array, container: Callable[[list[Label]], object]) -> list[Any]:
         """A column as Python objects."""
         if isinstance(column, Lists):
             return item_lists(column.sets, self.words(column.named), container)
@@ -117,7 +118,7 @@ def has_blanks(column: Array) -> bool:
     return hasattr(column, "mask") and bool(column.mask.any())
 
 
-def item_lists(sets: Batch, labels: Array, container: Callable[[list[Any]], Any]) -> list[Any]:
+def item_lists(sets: Batch, labels: Array, container: Callable[[list[Label]], object]) -> list[Any]:
     """Each set as a `container` of its items' labels."""
     members = labels[sets.members].tolist()
     with collection_paused():

@@ -6,7 +6,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import orjson
@@ -88,7 +88,7 @@ def _layout(columns: Columns, format: str) -> tuple[list[str], list[bytes]]:
 class _Speller:
     def __init__(self, items: Sequence[Label], format: str, named: bool) -> None:
         self._items, self._format, self._named = items, format, named
-        spelled = map(str if items and isinstance(items[0], int) else self._spell, items)
+        spelled = map(str, items) if items and isinstance(items[0], int) else map(self._spell, map(str, items))
         separator = "," if format in ("csv", "jsonl") else " "
         text = np.frombuffer("\0".join([*spelled, " " * SLACK]).encode(), np.uint8).copy()  # no spelling has a zero
         marks = np.flatnonzero(text == 0)
@@ -96,7 +96,7 @@ class _Speller:
         self._labels = Pieces(text, np.append(0, marks + 1)[:-1], marks + 1)
         self._refused = self._labels.starts == marks
 
-    def _spell(self, item: Any) -> str:
+    def _spell(self, item: str) -> str:
         if self._format == "fimi":
             return item if item.isprintable() and " " not in item else ""
         plain = printable(item) == item if self._named else item.isprintable()

@@ -8,12 +8,12 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import xlsxwriter  # type: ignore[import-untyped]
 
 from bitmine.errors import DataError, OptionError
-from bitmine.writers.about import about
+from bitmine.writers.about import Fact, about
 from bitmine.writers.table import Columns, Export, Lists, Table
 
 MOST_ROWS = (1 << 20) - 1  # below the header
@@ -72,7 +72,7 @@ def _names_first(table: Table) -> Columns:
     return {name: column for name, column in columns.items() if isinstance(column, Lists) and column.named} | columns
 
 
-def _add_rows(book: Any, empty: Table, chunks: list[Table], separator: str) -> None:
+def _add_rows(book: xlsxwriter.Workbook, empty: Table, chunks: list[Table], separator: str) -> None:
     sheet, columns = book.add_worksheet(f"{empty.noun.title()}s"), _names_first(empty)
     for at, (name, column) in enumerate(columns.items()):
         if isinstance(column, Lists):
@@ -88,14 +88,14 @@ def _add_rows(book: Any, empty: Table, chunks: list[Table], separator: str) -> N
             _put(sheet, row, at, cell)
 
 
-def _rows(chunks: list[Table], separator: str) -> Iterator[tuple[Any, ...]]:
+def _rows(chunks: list[Table], separator: str) -> Iterator[tuple[Fact, ...]]:
     for chunk in chunks:
         columns = _names_first(chunk).values()
         cells = (chunk.cells(column, lambda words: separator.join(map(str, words))) for column in columns)
         yield from zip(*cells, strict=True)
 
 
-def _add_about(book: Any, facts: list[tuple[str, Any]]) -> None:
+def _add_about(book: xlsxwriter.Workbook, facts: list[tuple[str, Fact]]) -> None:
     sheet = book.add_worksheet("About")
     sheet.set_column(0, 0, 28, book.add_format({"bold": True, "valign": "top"}))
     sheet.set_column(1, 1, 100, book.add_format({"align": "left", "valign": "top", "text_wrap": True}))
@@ -104,7 +104,7 @@ def _add_about(book: Any, facts: list[tuple[str, Any]]) -> None:
             _put(sheet, row, at, cell)
 
 
-def _put(sheet: Any, row: int, column: int, cell: str | float | None) -> None:
+def _put(sheet: xlsxwriter.worksheet.Worksheet, row: int, column: int, cell: Fact) -> None:
     """By its type, for `sheet.write` would make a formula or a link of text that looks like one."""
     if isinstance(cell, str):
         if sheet.write_string(row, column, cell):

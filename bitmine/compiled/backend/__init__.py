@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -12,9 +11,10 @@ from bitmine.compiled.backend.arguments import unpacker
 from bitmine.compiled.backend.pipelines import EntryPoint, LongLoops, ShortLoops
 from bitmine.compiled.backend.vectors import INSTRUCTIONS
 from bitmine.compiled.cache import MachineCode
+from bitmine.compiled.jit import Source
 from bitmine.machine import collection_paused
 
-Steps = dict[Callable[..., Any], bool]  # whether each has long loops
+Steps = dict[Source, bool]  # whether each has long loops
 
 OPTIONS: dict[str, Any] = {
     "nopython": True,
@@ -27,19 +27,19 @@ OPTIONS: dict[str, Any] = {
 }
 
 
-def compile_kernel(function: Callable[..., Any], arguments: tuple[Any, ...], steps: Steps) -> MachineCode:
+def compile_kernel(function: Source, arguments: tuple[object, ...], steps: Steps) -> MachineCode:
     """An entry point that calls `function` with a frame of arguments like these."""
-    config: Any = numba.config
-    switched_off, config.DISABLE_JIT = config.DISABLE_JIT, False  # users set it to debug code of their own
+    config = vars(numba.config)
+    switched_off, config["DISABLE_JIT"] = config["DISABLE_JIT"], False  # users set it to debug code of their own
     try:
         _declare_callees(steps)
         with collection_paused():
             return _compile(function, arguments)
     finally:
-        config.DISABLE_JIT = switched_off
+        config["DISABLE_JIT"] = switched_off
 
 
-def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> MachineCode:
+def _compile(function: Source, arguments: tuple[object, ...]) -> MachineCode:
     kernel, unpack = _dispatcher(function, long_loops=True), unpacker(arguments)
     entry = numba.jit(pipeline_class=EntryPoint, **OPTIONS)(lambda frame: kernel(*unpack(frame)))
     entry.compile((types.CPointer(types.int64),))
@@ -54,7 +54,7 @@ class _Step(registry.CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
 
-def _dispatcher(function: Callable[..., Any], long_loops: bool) -> Any:
+def _dispatcher(function: Source, long_loops: bool) -> _Step:
     return _Step(function, targetoptions=dict(OPTIONS), pipeline_class=LongLoops if long_loops else ShortLoops)
 
 

@@ -12,8 +12,10 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.datamodel import models
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager, models
 from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic, register_model
@@ -21,18 +23,18 @@ from numba.np.arrayobj import populate_array
 
 
 class Pinned(types.Type):
-    def __init__(self, target: Any) -> None:
+    def __init__(self, target: types.NamedTuple) -> None:
         self.target = target
         super().__init__(f"Pinned[{target.instance_class.__name__}]")
 
     @property
-    def key(self) -> Any:
+    def key(self) -> types.NamedTuple:
         return self.target
 
 
 @register_model(Pinned)
 class _Pointer(models.PrimitiveModel):
-    def __init__(self, manager: Any, pinned: Pinned) -> None:
+    def __init__(self, manager: DataModelManager, pinned: Pinned) -> None:
         super().__init__(manager, pinned, manager.lookup(pinned.target).get_value_type().as_pointer())
 
 
@@ -40,31 +42,31 @@ class _Pointer(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = Pinned
 
-    def generic_resolve(self, pinned: Pinned, name: str) -> Any:  # type: ignore[override]
+    def generic_resolve(self, pinned: Pinned, name: str) -> types.Type:  # type: ignore[override]
         return pinned.target[pinned.target.fields.index(name)]
 
 
 @lower_getattr_generic(Pinned)
-def _read_field(context: Any, builder: Any, pinned: Pinned, pointer: Any, name: str) -> Any:
+def _read_field(context: BaseContext, builder: ir.IRBuilder, pinned: Pinned, pointer: ir.Value, name: str) -> ir.Value:
     return builder.load(cgutils.gep_inbounds(builder, pointer, 0, pinned.target.fields.index(name)))
 
 
-def unpacker(arguments: tuple[Any, ...]) -> Any:
+def unpacker(arguments: tuple[object, ...]) -> Any:
     """A function for compiled code, from a pointer to the words to a tuple of arguments like these."""
     kind = types.Tuple([_type_of(argument) for argument in arguments])
 
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    def emit(context: BaseContext, builder: ir.IRBuilder, _: object, args: tuple[ir.Value]) -> ir.Value:
         words = _words_at(builder, args[0])
         return context.make_tuple(builder, kind, [_read(context, builder, part, words) for part in kind])
 
     return intrinsic(lambda _, frame: (kind(frame), emit))
 
 
-def _words_at(builder: Any, pointer: Any) -> Iterator[Any]:
+def _words_at(builder: ir.IRBuilder, pointer: ir.Value) -> Iterator[ir.Value]:
     return (builder.load(cgutils.gep(builder, pointer, at)) for at in count())
 
 
-def _type_of(value: Any) -> Any:
+def _type_of(value: object) -> types.Type:
     if isinstance(value, np.ndarray):
         return types.Array(numba.from_dtype(value.dtype), value.ndim, "C")
     if isinstance(value, tuple):
@@ -72,7 +74,7 @@ def _type_of(value: Any) -> Any:
     return types.int64
 
 
-def _read(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
+def _read(context: BaseContext, builder: ir.IRBuilder, kind: types.Type, words: Iterator[ir.Value]) -> ir.Value:
     if isinstance(kind, types.Array):
         return _read_array(context, builder, kind, words)
     if isinstance(kind, Pinned):
@@ -81,7 +83,7 @@ def _read(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
     return next(words)
 
 
-def _read_array(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
+def _read_array(context: BaseContext, builder: ir.IRBuilder, kind: types.Array, words: Iterator[ir.Value]) -> ir.Value:
     """From the address of an ndarray. After its header, NumPy's C interface puts `data`, `nd` and `dimensions`."""
     array, header_size = context.make_array(kind)(context, builder), object.__basicsize__
     fields = builder.inttoptr(builder.add(next(words), cgutils.intp_t(header_size)), cgutils.intp_t.as_pointer())

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from types import FunctionType
 
 from llvmlite import binding
 from llvmlite import ir as llvm
 from numba.core import codegen, compiler, ir, lowering, typed_passes, types, untyped_passes
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
 
 # Kernels have no comprehensions or `with` blocks, and LLVM does their inlining.
 IDLE_PASSES = (untyped_passes.InlineClosureLikes, untyped_passes.WithLifting, typed_passes.InlineOverloads)
@@ -22,7 +22,7 @@ class UnsignedIndices(FunctionPass):
     def __init__(self) -> None:
         super().__init__()
 
-    def run_pass(self, state: Any) -> bool:
+    def run_pass(self, state: compiler.StateDict) -> bool:
         for access, signature in list(state.calltypes.items()):
             if isinstance(access, ir.SetItem) or getattr(access, "op", None) == "getitem":
                 array, index, *value = signature.args
@@ -58,7 +58,7 @@ class PlainLoopLowering(typed_passes.NativeLowering):
 class _Inlined(codegen.JITCodeLibrary):
     """A step only ever runs inside an entry point, so it needs no more than tidying, and no machine code."""
 
-    def _optimize_functions(self, module: Any) -> None:
+    def _optimize_functions(self, module: binding.ModuleRef) -> None:
         passes = binding.create_new_module_pass_manager()
         passes.add_sroa_pass()
         passes.add_instruction_combine_pass()
@@ -76,7 +76,7 @@ class _Inlined(codegen.JITCodeLibrary):
 class EntryPoint(compiler.CompilerBase):
     lowering_pass = typed_passes.NativeLowering
 
-    def define_pipelines(self) -> list[Any]:
+    def define_pipelines(self) -> list[PassManager]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(UnsignedIndices, typed_passes.NoPythonSupportedFeatureValidation)
         pipeline.passes = [
@@ -89,7 +89,7 @@ class EntryPoint(compiler.CompilerBase):
 
 
 class LongLoops(EntryPoint):
-    def compile_extra(self, function: Any) -> Any:
+    def compile_extra(self, function: FunctionType) -> compiler.CompileResult:
         self.state.library = _Inlined(self.state.targetctx.codegen(), function.__name__)
         return super().compile_extra(function)
 

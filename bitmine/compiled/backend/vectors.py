@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.cpu import CPUContext as Context
 from numba.core.datamodel import models
 from numba.core.imputils import lower_builtin
+from numba.core.types import Type
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import intrinsic, register_model
+from numba.np.numpy_support import as_dtype
 
 from bitmine.compiled import lanes
 from bitmine.compiled.lanes import HALF_LANES, LANES
 
-Context: TypeAlias = Any  # these two are Numba's, which have no annotations
-Type: TypeAlias = Any
 Values = tuple[ir.Value, ...]
 Definition = tuple[object, Callable[..., ir.Value]]  # a signature, and what emits the code
 
-INSTRUCTIONS: dict[Callable[..., Any], Any] = {}
+INSTRUCTIONS: dict[Callable[..., object], object] = {}
 
 _WORD, _HALF = ir.IntType(64), ir.IntType(32)
 _VECTOR, _HALVES = ir.VectorType(_WORD, LANES), ir.VectorType(_HALF, HALF_LANES)
@@ -37,16 +37,16 @@ _lanes = _LanesType()
 
 @register_model(_LanesType)
 class _Register(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
+    def __init__(self, manager: object, numba_type: Type) -> None:
         super().__init__(manager, numba_type, _VECTOR)
 
 
-def _instruction(definition: Any) -> None:
+def _instruction(definition: Callable[..., Definition]) -> None:
     """For the function of the same name. The definition gets a context and the types of its arguments."""
     INSTRUCTIONS[getattr(lanes, definition.__name__)] = intrinsic(prefer_literal=True)(definition)
 
 
-def _define(function: Any, instruction: str) -> None:
+def _define(function: Callable[..., object], instruction: str) -> None:
     cases = {"cases": [_lanes(_lanes, _lanes)]}
     infer_global(function)(type(f"Lanes_{function.__name__}", (ConcreteTemplate,), cases))
     lower_builtin(function, _LanesType, _LanesType)(lambda _, builder, __, args: getattr(builder, instruction)(*args))
@@ -75,17 +75,25 @@ def _broadcast(builder: ir.IRBuilder, value: ir.Value, size: int) -> ir.Value:
     return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_HALF, size), None))
 
 
-def _address(context: Context, builder: ir.IRBuilder, array_type: Type, array: ir.Value, at: ir.Value) -> ir.Value:
+def _kind(array: types.Array) -> ir.VectorType:
+    """A vector of the array's numbers."""
+    bits = 8 * as_dtype(array.dtype).itemsize
+    return ir.VectorType(ir.IntType(bits), 512 // bits)
+
+
+def _address(
+    context: Context, builder: ir.IRBuilder, array_type: types.Array, array: ir.Value, at: ir.Value
+) -> ir.Value:
     array = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
-        last = builder.add(at, _WORD(512 // array_type.dtype.bitwidth - 1))
+        last = builder.add(at, _WORD(_kind(array_type).count - 1))
         for index in (at, last):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
     return builder.bitcast(builder.gep(array.data, [at]), _VECTOR.as_pointer())
 
 
 @_instruction
-def load(_: object, array: Type, at: Type) -> Definition:
+def load(_: object, array: types.Array, at: Type) -> Definition:
     def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
         return builder.load(_address(context, builder, array, *args), align=1)
 
@@ -101,7 +109,7 @@ def with_lane(_: object, vector: Type, lane: Type, word: Type) -> Definition:
 
 
 @_instruction
-def store(_: object, array: Type, at: Type, vector: Type) -> Definition:
+def store(_: object, array: types.Array, at: Type, vector: Type) -> Definition:
     def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
         builder.store(args[2], _address(context, builder, array, *args[:2]), align=1)
 
@@ -109,8 +117,8 @@ def store(_: object, array: Type, at: Type, vector: Type) -> Definition:
 
 
 @_instruction
-def store_some(_: object, array: Type, at: Type, vector: Type, wanted: Type) -> Definition:
-    kind = ir.VectorType(ir.IntType(array.dtype.bitwidth), 512 // array.dtype.bitwidth)
+def store_some(_: object, array: types.Array, at: Type, vector: Type, wanted: Type) -> Definition:
+    kind = _kind(array)
 
     def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
         flags = builder.icmp_unsigned("!=", builder.bitcast(args[3], kind), kind(None))
@@ -154,7 +162,7 @@ def _write_each(builder: ir.IRBuilder, address: ir.Value, numbers: ir.Value, fla
 
 
 @_instruction
-def prefetch(_: object, array: Type, at: Type) -> Definition:
+def prefetch(_: object, array: types.Array, at: Type) -> Definition:
     def emit(context: Context, builder: ir.IRBuilder, _: object, args: Values) -> ir.Value:
         address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
         for_reading, into_every_level, of_data = _HALF(0), _HALF(3), _HALF(1)
@@ -168,7 +176,7 @@ def splat(_: object, word: Type) -> Definition:
     return _lanes(types.int64), lambda _, builder, __, args: _broadcast(builder, args[0], LANES)
 
 
-def _reduction(name: str) -> Any:
+def _reduction(name: str) -> object:
     def emit(_: Context, builder: ir.IRBuilder, __: object, args: Values) -> ir.Value:
         return _call(builder, f"llvm.vector.reduce.{name}.v8i64", _WORD, args[0])
 
@@ -183,7 +191,7 @@ INSTRUCTIONS |= {
 
 
 @_instruction
-def pair_sums(_: object, first: Type, second: Type, distance: Type) -> Definition:
+def pair_sums(_: object, first: Type, second: Type, distance: types.IntegerLiteral) -> Definition:
     apart = distance.literal_value
     lower = [place for place in range(2 * LANES) if not place & apart]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Unpack
+from typing import Unpack
 
 from bitmine.errors import OptionError, one_of, whole_number
 from bitmine.lab.compare.comparison import Comparison
@@ -13,6 +13,7 @@ from bitmine.lab.compare.sweep import Point, sweep
 from bitmine.lab.compare.trials import Trial, trials_at
 from bitmine.options import takes
 from bitmine.options.lab import CompareOptions
+from bitmine.options.mining import Searching
 from bitmine.query.query import TARGETS, Query
 from bitmine.ranking.diverse import TIES
 from bitmine.readers.trees import as_tree
@@ -24,7 +25,7 @@ __all__ = ["Comparison", "Trial", "compare"]
 
 
 @takes(CompareOptions)
-def compare(data: Any, tree: Any = None, **options: Unpack[CompareOptions]) -> Comparison:
+def compare(data: object, tree: object = None, **options: Unpack[CompareOptions]) -> Comparison:
     """Time each strategy, each run in a process of its own, and check every result against the others.
 
     A strategy is one of bitmine's, perhaps with switches ("genmax/no-diffsets"), an installed peer
@@ -60,10 +61,10 @@ def _checked(options: CompareOptions, ranked: bool) -> CompareOptions:
     return {**options, "repeats": whole_number("repeats", options["repeats"]), "seed": seed}
 
 
-def _distributions(points: list[Point]) -> dict[Any, Distribution]:
+def _distributions(points: list[Point]) -> dict[object, Distribution]:
     found: dict[Query, Distribution] = {}
     for point in points:
         if point.query not in found:
-            limits: Any = {"timeout": point.job.timeout, "progress": False}
+            limits: Searching = {"timeout": point.job.timeout, "progress": False}
             found[point.query] = distribution(point.query, limits, point.ancestors)
     return {point.value: found[point.query] for point in points}

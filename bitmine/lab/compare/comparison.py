@@ -8,14 +8,18 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bitmine import files
 from bitmine.errors import needs, one_of
 from bitmine.lab.compare.distribution import Distribution
-from bitmine.lab.compare.record import in_words, versions_of
+from bitmine.lab.compare.record import Record, in_words, versions_of
 from bitmine.lab.compare.trials import COUNTERS, VARYING, Trial
 from bitmine.terminal import aligned_rows
+
+if TYPE_CHECKING:
+    import pandas
+    from matplotlib.figure import Figure
 
 FORMATS = ("table", "csv", "json")
 MEASURES = (*VARYING, *COUNTERS)
@@ -27,8 +31,8 @@ class Comparison:
 
     swept: str
     trials: list[Trial]
-    distributions: dict[Any, Distribution]  # of all the target's sets, at each swept value
-    record: dict[str, Any]  # target, timeout, seed, the data's checksum, processor, system, versions, compiled
+    distributions: dict[object, Distribution]  # of all the target's sets, at each swept value
+    record: Record  # target, timeout, seed, the data's checksum, processor, system, versions, compiled
     sources: frozenset[files.Identity] = frozenset()
 
     def __iter__(self) -> Iterator[Trial]:
@@ -52,13 +56,15 @@ class Comparison:
             return "\n".join([*self._table(), "", *in_words(self.record)])
         rows = self._rows()
         if format == "json":
-            return json.dumps([row | {"runs": each.runs} for row, each in zip(rows, self, strict=True)], **_JSON)
+            return json.dumps(
+                [row | {"runs": each.runs} for row, each in zip(rows, self, strict=True)], indent=1, default=float
+            )
         text = io.StringIO()
         cells = ([json.dumps(cell) if isinstance(cell, tuple) else cell for cell in row.values()] for row in rows)
         csv.writer(text, lineterminator="\n").writerows([list(rows[0]), *cells])
         return text.getvalue().rstrip("\n")
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pandas.DataFrame:
         """A pandas frame with a row for each trial, and the columns of the CSV."""
         with needs("pandas", "to_pandas"):
             import pandas
@@ -71,7 +77,7 @@ class Comparison:
         with files.replacing(path, self.sources) as file:
             file.write(f"{text}\n".encode())
 
-    def figure(self, y: str = "seconds") -> Any:
+    def figure(self, y: str = "seconds") -> Figure:
         """A matplotlib figure of `seconds`, `cpu_seconds`, `peak_mb` or a counter against the swept value."""
         from bitmine.lab.compare import plots
 
@@ -87,7 +93,7 @@ class Comparison:
         with files.replacing(path, self.sources) as file:
             figure.savefig(file, format=format, dpi=100)
 
-    def _rows(self) -> list[dict[str, Any]]:
+    def _rows(self) -> list[dict[str, object]]:
         record = {name: cell for name, cell in self.record.items() if name != "compiled"}
         record["versions"] = versions_of(self.record)
         rows = ({self.swept if name == "value" else name: cell for name, cell in vars(each).items()} for each in self)
@@ -99,9 +105,6 @@ class Comparison:
         names = [name for name in rows[0] if any(row[name] for row in rows)]
         numbers = [at for at, name in enumerate(names) if name in (self.swept, "spread", *MEASURES)]
         return aligned_rows([names, *([row[name] for name in names] for row in rows)], numbers)
-
-
-_JSON: dict[str, Any] = {"indent": 1, "default": float}
 
 
 def format_of(path: files.FilePath) -> str:

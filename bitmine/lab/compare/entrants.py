@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pkgutil import resolve_name
-from typing import Any
 
 from bitmine.errors import OptionError, one_of
 from bitmine.lab.compare.function import function
@@ -18,7 +17,7 @@ from bitmine.ranking.diverse import BOUNDS
 from bitmine.strategies import STRATEGIES
 
 
-def entrants_of(strategies: Any, target: str) -> list[Entrant]:
+def entrants_of(strategies: object, target: str) -> list[Entrant]:
     """Each has a name of its own."""
     if strategies is None:
         strategies = [name for name, kind in STRATEGIES.items() if target in resolve_name(kind).targets]
@@ -36,9 +35,9 @@ def entrants_of(strategies: Any, target: str) -> list[Entrant]:
     return entrants
 
 
-def under_bounds(entrants: list[Entrant], bounds: Any) -> list[Entrant]:
+def under_bounds(entrants: list[Entrant], given: object) -> list[Entrant]:
     """For a top k: each of them under each bound."""
-    bounds = list(dict.fromkeys(listed(bounds or BOUNDS)))
+    bounds = list(dict.fromkeys(map(str, listed(given or BOUNDS))))
     for bound in bounds:
         one_of("bound", bound, BOUNDS)
     for entrant in entrants:
@@ -47,7 +46,7 @@ def under_bounds(entrants: list[Entrant], bounds: Any) -> list[Entrant]:
     return [replace(entrant, bound=bound) for entrant in entrants for bound in bounds]
 
 
-def _entrant(given: Any, target: str) -> Entrant:
+def _entrant(given: object, target: str) -> Entrant:
     if not isinstance(given, str) or ":" in given:
         return function(given)
     family = given.partition("/")[0]

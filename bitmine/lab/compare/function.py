@@ -20,6 +20,7 @@ from bitmine.batch import NO_SETS, Batch
 from bitmine.errors import OptionError
 from bitmine.lab.baskets import baskets_of
 from bitmine.lab.compare.job import Answer, Entrant, Fault, Job
+from bitmine.labels import Label
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,12 @@ class Function(Entrant):
 
     pickled: bytes
 
-    def prepared(self, job: Job, folder: Path) -> Callable[[], list[Any]]:
+    def prepared(self, job: Job, folder: Path) -> Callable[[], list[object]]:
         function, rows = pickle.loads(self.pickled), baskets_of(job.store)
         baskets = list(replace(rows, members=job.store.labels[rows.members]).sets())
         return lambda: _listed(function(baskets, job.min_count))
 
-    def answer(self, job: Job, result: list[Any]) -> Answer:
+    def answer(self, job: Job, result: list[object]) -> Answer:
         positions = {item: position for position, item in enumerate(job.store.items)}
         sets, counts = [], []
         for items, count in map(_checked, result):
@@ -46,13 +47,13 @@ class Function(Entrant):
         return Answer(Batch.of(sets, counts))
 
 
-def _listed(result: Any) -> list[Any]:
+def _listed(result: object) -> list[object]:
     if not isinstance(result, Iterable):
         raise TypeError(f"the function must return (items, count) pairs, not {result!r:.80}")
     return list(result.items() if isinstance(result, Mapping) else result)
 
 
-def _checked(pair: Any) -> tuple[set[Any], int]:
+def _checked(pair: Any) -> tuple[set[Label], int]:
     with suppress(TypeError, ValueError):
         items, count = pair
         if isinstance(count, Real) and count % 1 == 0:
@@ -82,7 +83,7 @@ def search_path() -> list[str]:
     return [*sys.path, os.getcwd()]
 
 
-def _imported(text: str) -> Any:
+def _imported(text: str) -> Callable[..., object]:
     before, sys.path = sys.path, search_path()
     try:
         with redirect_stdout(sys.stderr):  # standard output may be the table

@@ -6,15 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from bitmine.errors import one_of
 from bitmine.lab.compare.job import Answer, Entrant, Job, TopK
 from bitmine.mining.answers import collected, ranked
 from bitmine.mining.diverse import plan_diverse
 from bitmine.mining.sets import plan
-from bitmine.options import completed, declared
-from bitmine.options.mining import Diverse, Mining, Switches
+from bitmine.options import among, completed, declared
+from bitmine.options.mining import Diverse, Mining, Searching, Switches
 from bitmine.query.resolve import Placement
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
@@ -29,7 +28,7 @@ INTERPRETED = ("genmax",)
 class Own(Entrant):
     """Timed from an open store to a file of results, on one thread."""
 
-    options: Mapping[str, Any]
+    options: Mapping[str, object]
 
     stops_itself = True
 
@@ -43,19 +42,18 @@ class Own(Entrant):
         return result
 
     def _mined(self, job: Job, output: Path) -> Answer:
-        options: Any = {"min_count": job.min_count, "threads": 1, "timeout": job.timeout, "progress": False}
-        options |= self.options
+        options = {"min_count": job.min_count, "threads": 1, "timeout": job.timeout, "progress": False, **self.options}
         search, found = self._best(job, job.top_k, options) if job.top_k else self._all(job, options)
         if found.complete:
             found.write(output)
         return Answer(found.sets, found.complete, asdict(found.stats) | getattr(search, "counters", {}))
 
-    def _all(self, job: Job, given: Mapping[str, Any]) -> tuple[Strategy, Itemsets]:
+    def _all(self, job: Job, given: Mapping[str, object]) -> tuple[Strategy, Itemsets]:
         options = completed(Mining, given)
         search = plan(job.store, job.target, options)
         return search, collected(search, options)
 
-    def _best(self, job: Job, top_k: TopK, given: Mapping[str, Any]) -> tuple[Strategy, Itemsets]:
+    def _best(self, job: Job, top_k: TopK, given: Mapping[str, object]) -> tuple[Strategy, Itemsets]:
         """Without the figures that `diverse` adds to its sets, which are no part of any strategy."""
         options = completed(Diverse, {**given, "k": top_k.k, "ties": top_k.ties, "bound": self.bound})
         placement = Placement(top_k.tree, top_k.unplaced)
@@ -68,6 +66,6 @@ def own(text: str, target: str) -> Own:
     strategy, *switches = text.split("/")
     for switch in switches:
         one_of("switch", switch, [f"no-{name}" for name in declared(Switches)])
-    options: Any = {"strategy": strategy, **{switch.removeprefix("no-"): False for switch in switches}}
-    strategy_for(target, options)
+    options = {"strategy": strategy, **{switch.removeprefix("no-"): False for switch in switches}}
+    strategy_for(target, among(Searching, options))
     return Own(text, strategy not in INTERPRETED, options)

@@ -8,7 +8,7 @@ from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from bitmine.lab.baskets import baskets_of
 from bitmine.lab.compare.job import Answer, Entrant, Job
 from bitmine.query.query import TARGETS
 
+if TYPE_CHECKING:
+    import pandas
+
 
 @dataclass(frozen=True)
 class Pyfim(Entrant):
@@ -25,14 +28,14 @@ class Pyfim(Entrant):
 
     algorithm: str
 
-    def prepared(self, job: Job, folder: Path) -> Callable[[], Any]:
+    def prepared(self, job: Job, folder: Path) -> Callable[[], object]:
         # pyfim omits the sets that are in every basket. With an empty one there are none, and no count changes.
         baskets = [*baskets_of(job.store).sets(), []]
         target = {"maximal": "m", "closed": "c", "frequent": "s"}[job.target]
         miner = getattr(import_module("fim"), self.algorithm)
         return partial(miner, baskets, target=target, supp=-min(job.min_count, len(baskets)), zmin=1, report="a")
 
-    def answer(self, job: Job, result: Any) -> Answer:
+    def answer(self, job: Job, result: list[tuple[list[int], int]]) -> Answer:
         return Answer(Batch.of([items for items, _ in result], [count for _, count in result]))
 
 
@@ -42,7 +45,7 @@ class Mlxtend(Entrant):
 
     algorithm: str
 
-    def prepared(self, job: Job, folder: Path) -> Callable[[], Any]:
+    def prepared(self, job: Job, folder: Path) -> Callable[[], object]:
         import pandas
 
         store, items = job.store, np.flatnonzero(job.store.counts >= job.min_count).tolist()
@@ -55,7 +58,7 @@ class Mlxtend(Entrant):
         # mlxtend compares floats, and can lose the sets at the threshold. Half a basket lower, it can't.
         return partial(miner, pandas.DataFrame(holds), min_support=(job.min_count - 0.5) / len(store))
 
-    def answer(self, job: Job, result: Any) -> Answer:
+    def answer(self, job: Job, result: pandas.DataFrame) -> Answer:
         items = np.flatnonzero(job.store.counts >= job.min_count).tolist()
         sets = [[items[column] for column in columns] for columns in result["itemsets"]]
         found = Batch.of(sets, [round(support * len(job.store)) for support in result["support"]])

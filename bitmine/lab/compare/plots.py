@@ -9,7 +9,7 @@ from typing import Any
 from bitmine import files
 from bitmine.errors import needs, one_of
 from bitmine.lab.compare.distribution import Distribution, score_labels
-from bitmine.lab.compare.record import in_words
+from bitmine.lab.compare.record import Record, in_words
 from bitmine.lab.compare.trials import Trial
 from bitmine.query.resolve import fraction
 
@@ -17,6 +17,7 @@ with needs("matplotlib", "a plot"):
     from matplotlib import colormaps, ticker
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 MARKERS = "os^Dv<>P"  # so that the lines can be told apart in grey
@@ -31,14 +32,14 @@ def image_format(path: files.FilePath) -> str:
     return extension[1:]
 
 
-def single(swept: str, trials: Sequence[Trial], record: dict[str, Any], measure: str) -> Figure:
+def single(swept: str, trials: Sequence[Trial], record: Record, measure: str) -> Figure:
     figure = Figure(figsize=(8.5, 4.5), layout="constrained")
     against_sweep(figure.subplots(), swept, trials, measure)
     return finished(figure, record)
 
 
 def overview(
-    swept: str, trials: Sequence[Trial], record: dict[str, Any], distributions: Mapping[Any, Distribution]
+    swept: str, trials: Sequence[Trial], record: Record, distributions: Mapping[object, Distribution]
 ) -> Figure:
     ranked = trials[0].bound is not None
     figure = Figure(figsize=(12, 7.5) if ranked else (14, 4), layout="constrained")
@@ -53,9 +54,9 @@ def overview(
     return finished(figure, record)
 
 
-def finished(figure: Figure, record: dict[str, Any]) -> Figure:
+def finished(figure: Figure, record: Record) -> Figure:
     """With one legend for the panels that have none, and the record in small print."""
-    lines: dict[str, Any] = {}
+    lines: dict[str, Line2D] = {}
     for panel in figure.axes:
         panel.grid(alpha=0.25)
         panel.spines[["top", "right"]].set_visible(False)
@@ -100,8 +101,7 @@ def _line(panel: Axes, trials: Sequence[Trial], measure: str, number: int) -> li
     places, heights = list(map(_place, right)), [getattr(trial, measure) for trial in right]
     if right:
         label = f"{name} (interpreted)" if first.compiled is False else name
-        style: Any = {"linestyle": LINES[first.bound], "marker": MARKERS[number % len(MARKERS)], "markersize": 4}
-        panel.plot(places, heights, color=colour, label=label, **style)
+        panel.plot(places, heights, MARKERS[number % len(MARKERS)] + LINES[first.bound], c=colour, label=label, ms=4)
     if measure in TITLES and any(trial.repeats > 1 for trial in right):
         repeats = [[run[measure] for run in trial.runs] for trial in right]
         panel.vlines(places, list(map(min, repeats)), list(map(max, repeats)), colour)
@@ -109,13 +109,14 @@ def _line(panel: Axes, trials: Sequence[Trial], measure: str, number: int) -> li
         failed = [trial for trial in trials if trial.status == status]
         if failed and (status == "disagrees" or measure.endswith("seconds")):
             marks = [getattr(trial, measure) for trial in failed]
-            style = {"linestyle": "", "marker": marker, "markersize": 9}
-            panel.plot(list(map(_place, failed)), marks, color=colour, label=f"{name}: {status}", **style)
+            panel.plot(
+                list(map(_place, failed)), marks, c=colour, label=f"{name}: {status}", ls="", marker=marker, ms=9
+            )
             heights = [*heights, *marks]
     return heights
 
 
-def place_of(value: Any) -> float:
+def place_of(value: object) -> float:
     """A swept value as a number, even if it was typed as a percentage."""
     return fraction("min_support", value)
 

@@ -15,8 +15,10 @@ from bitmine.lab.compare.job import Entrant
 from bitmine.options.lab import CompareOptions
 from bitmine.store.store import Store
 
+Record = dict[str, Any]
 
-def record_of(store: Store, entrants: Sequence[Entrant], options: CompareOptions) -> dict[str, Any]:
+
+def record_of(store: Store, entrants: Sequence[Entrant], options: CompareOptions) -> Record:
     packages = ["numpy", "numba", "pyroaring", *(entrant.package for entrant in entrants if entrant.package)]
     versions = {"bitmine": __version__, "python": platform.python_version()}
     return {
@@ -31,12 +33,12 @@ def record_of(store: Store, entrants: Sequence[Entrant], options: CompareOptions
     }
 
 
-def in_words(record: dict[str, Any]) -> list[str]:
+def in_words(record: Record) -> list[str]:
     seed = "no seed" if record["seed"] is None else f"seed {record['seed']}"
     return [f"{record['processor']}; {record['system']}; {seed}", versions_of(record)]
 
 
-def versions_of(record: dict[str, Any]) -> str:
+def versions_of(record: Record) -> str:
     return ", ".join(f"{package} {number}" for package, number in record["versions"].items())
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -60,7 +61,7 @@ def sweep(store: Store, tree: CategoryTree | None, options: CompareOptions) -> t
     return swept, points
 
 
-def _settings(options: Any) -> tuple[str, list[dict[str, Any]]]:
+def _settings(options: Mapping[str, object]) -> tuple[str, list[dict[str, Any]]]:
     values = {name: list(map(_plain, listed(options[name]))) for name in AXES if options[name] is not None}
     long = [name for name in values if len(values[name]) != 1]
     if len(long) > 1 or not all(values.values()):
@@ -69,7 +70,7 @@ def _settings(options: Any) -> tuple[str, list[dict[str, Any]]]:
     return [*long, *values, "min_count"][0], settings
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """A NumPy number as the Python number that it prints as."""
     return (
         float(str(value)) if isinstance(value, np.floating) else int(value) if isinstance(value, np.integer) else value

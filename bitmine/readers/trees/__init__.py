@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from bitmine.categories.tree import SEPARATOR, CategoryTree, spell
 from bitmine.errors import DataError, OptionError
-from bitmine.labels import column_of, label_of, listed
+from bitmine.labels import Label, column_of, label_of, listed
 from bitmine.machine import collection_paused
 from bitmine.options import among, completed, declared, takes
 from bitmine.options.reading import FileOptions, TreeOptions
@@ -24,7 +24,7 @@ from bitmine.terminal import log, plural
 
 
 @takes(TreeOptions)
-def read_tree(source: Any, **options: Unpack[TreeOptions]) -> CategoryTree:
+def read_tree(source: object, **options: Unpack[TreeOptions]) -> CategoryTree:
     """A tree from files or frames, a mapping of item to path (general to specific), or nested categories.
 
     By default the first column is the `item` and the rest are `levels`. `path` names a column that holds
@@ -46,7 +46,7 @@ def read_tree(source: Any, **options: Unpack[TreeOptions]) -> CategoryTree:
     return tree
 
 
-def as_tree(tree: Any) -> CategoryTree:
+def as_tree(tree: object) -> CategoryTree:
     """What a miner was given. A mapping of items to paths can't be misread, so it is taken without a word."""
     if isinstance(tree, Mapping) and not _is_nested(tree):
         return _from_mapping(tree, completed(TreeOptions, {}))
@@ -77,7 +77,7 @@ def _read(source: Any, reading: Reading, options: TreeOptions) -> CategoryTree:
         return from_tables(tables, options)
 
 
-def _table_in_memory(source: Any, reading: Reading) -> AbstractContextManager[Table]:
+def _table_in_memory(source: object, reading: Reading) -> AbstractContextManager[Table]:
     is_iterable = hasattr(source, "__iter__") and not isinstance(source, bytes | Mapping)
     found = table_in_memory(source, reading, True) if is_iterable or frames.libraries_of(source) != {"builtins"} else ()
     if not isinstance(found, AbstractContextManager):
@@ -85,7 +85,7 @@ def _table_in_memory(source: Any, reading: Reading) -> AbstractContextManager[Ta
     return found
 
 
-def _from_file(file: File, reading: Reading, options: TreeOptions, stack: ExitStack) -> Any:
+def _from_file(file: File, reading: Reading, options: TreeOptions, stack: ExitStack) -> object:
     """A table, or the nested categories of a JSON file."""
     from bitmine.readers import records
     from bitmine.readers.trees.tables import named_in
@@ -104,18 +104,18 @@ def _from_file(file: File, reading: Reading, options: TreeOptions, stack: ExitSt
     return records.record_table(file.name, records.json_records(file.name, document, reading))
 
 
-def _holds_table(document: dict[str, Any], reading: Reading, options: TreeOptions) -> bool:
+def _holds_table(document: dict[str, object], reading: Reading, options: TreeOptions) -> bool:
     """By columns, or as a list of records under some key."""
     lists = [rows for rows in document.values() if isinstance(rows, list) and rows and isinstance(rows[0], dict)]
     is_named = options["item"] is not None and (options["item"] in document or len(lists) == 1)
     return reading.given("table") or is_named or len(lists) == len(document) == 1
 
 
-def _are_nodes(source: Any) -> bool:
+def _are_nodes(source: object) -> bool:
     return isinstance(source, list) and any(map(is_node, source))
 
 
-def _is_nested(source: Any) -> bool:
+def _is_nested(source: object) -> bool:
     if not isinstance(source, Mapping):
         return True
     lists = (value for value in source.values() if isinstance(value, list) and value)
@@ -148,7 +148,7 @@ def _from_mapping(mapping: Any, options: TreeOptions) -> CategoryTree:
     return CategoryTree(one_path_each(items, map(tuple, paths)), levels, names)
 
 
-def _from_nested(source: Any, levels: Sequence[str], names: Mapping[Any, str]) -> CategoryTree:
+def _from_nested(source: object, levels: Sequence[str], names: Mapping[Label, str]) -> CategoryTree:
     if _are_records(source):
         raise DataError(
             "each value of the mapping has the same keys and no list, so it may be an item's record or a category: "
@@ -163,7 +163,7 @@ def _from_nested(source: Any, levels: Sequence[str], names: Mapping[Any, str]) -
     return CategoryTree(paths, levels, titles | dict(names))
 
 
-def _are_records(source: Any) -> bool:
+def _are_records(source: object) -> bool:
     rows = list(source.values()) if isinstance(source, Mapping) else []
     if len(rows) < 2 or not all(isinstance(row, Mapping) and row.keys() == rows[0].keys() for row in rows):
         return False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from bitmine.labels import BLANK, Column, match_key
 from bitmine.readers.table import Ask, Block, Table, plain
 
 
-def are_linked(tables: Sequence[Table], wanted: Sequence[Any]) -> bool:
+def are_linked(tables: Sequence[Table], wanted: Sequence[object]) -> bool:
     """Whether they add columns to each other. Otherwise they add rows."""
     names = [{plain(table.names[at]) for at in table.without_index()} for table in tables]
     if all(each == names[0] for each in names):
@@ -26,7 +25,7 @@ def are_linked(tables: Sequence[Table], wanted: Sequence[Any]) -> bool:
 class Joined(Table):
     """Every row of the items' table, with blanks where another table has no match."""
 
-    def __init__(self, tables: Sequence[Table], item: Any) -> None:
+    def __init__(self, tables: Sequence[Table], item: object) -> None:
         self.name = " and ".join(dict.fromkeys(table.name for table in tables))
         waiting = [(table.name, _columns_of(table)) for table in tables]
         _, self._columns = waiting.pop(_items_table([columns for _, columns in waiting], item))
@@ -86,7 +85,7 @@ def _columns_of(table: Table) -> dict[str, Column]:
     return dict(zip((plain(table.names[at]) for at in positions), table.columns(positions), strict=True))
 
 
-def _items_table(tables: Sequence[dict[str, Column]], item: Any) -> int:
+def _items_table(tables: Sequence[dict[str, Column]], item: object) -> int:
     """The first that has the `item` column, or else the first whose own first column no other table refers to."""
     for at, columns in enumerate(tables):
         referred = any(next(iter(columns)) in list(other)[1:] for other in tables)
@@ -97,7 +96,7 @@ def _items_table(tables: Sequence[dict[str, Column]], item: Any) -> int:
 
 def _matches(name: str, left: Sequence[Column], right: Sequence[Column], added: Sequence[Column]) -> Array:
     """For each row on the left, its row on the right."""
-    first: dict[tuple[Any, ...], int] = {}
+    first: dict[tuple[object, ...], int] = {}
     for row, key in enumerate(_keys(right)):
         known = first.setdefault(key, row) if None not in key else row
         if known != row and any(column.codes[known] != column.codes[row] for column in added):
@@ -105,5 +104,5 @@ def _matches(name: str, left: Sequence[Column], right: Sequence[Column], added: 
     return np.array([first.get(key, BLANK) for key in _keys(left)], np.intp)
 
 
-def _keys(columns: Sequence[Column]) -> Iterator[tuple[Any, ...]]:
+def _keys(columns: Sequence[Column]) -> Iterator[tuple[object, ...]]:
     return zip(*(Column(codes, list(map(match_key, labels))).cells() for codes, labels in columns), strict=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 from bitmine.categories.tree import MAX_LEVELS, Path, spell, trim
 from bitmine.errors import DataError
@@ -13,7 +13,7 @@ _TITLES = ("name", "title", "label")
 _BRANCHES = ("children", "subcategories", "categories", "items", "products")
 
 
-def text_of(cell: Any) -> str:
+def text_of(cell: object) -> str:
     label = label_of(cell)
     return "" if label is None else str(label)
 
@@ -22,17 +22,18 @@ def split(text: str, separator: str) -> Path:
     return tuple(part.strip() for part in text.split(separator))
 
 
-def is_node(value: Any) -> bool:
+def is_node(value: object) -> TypeGuard[Mapping[str, Any]]:
     """Whether it is a category as web shops export them: {"name": "Drinks", "children": [...]}."""
-    has_title = isinstance(value, Mapping) and isinstance(_title_of(value), str | int)
-    return has_title and any(isinstance(value.get(key), list) for key in _BRANCHES)
+    if not isinstance(value, Mapping):
+        return False
+    return isinstance(_title_of(value), str | int) and any(isinstance(value.get(key), list) for key in _BRANCHES)
 
 
-def _title_of(node: Mapping[Any, Any]) -> Any:
+def _title_of(node: Mapping[str, object]) -> object:
     return next((node[key] for key in (*_TITLES, "id") if key in node), None)
 
 
-def leaves(branch: Any, path: Path = (), in_list: bool = False) -> Iterator[tuple[Any, Path, Any]]:
+def leaves(branch: object, path: Path = (), in_list: bool = False) -> Iterator[tuple[object, Path, object]]:
     """The items of nested categories, each with its path and any display name."""
     if len(path) > MAX_LEVELS + 1:
         raise DataError(f"the tree under {path[0]!r} is past the limit of {MAX_LEVELS} levels")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class _Part(NamedTuple):
     columns: list[Column]  # the items, each level, and perhaps the display names
 
 
-def named_in(options: TreeOptions) -> list[Any]:
+def named_in(options: TreeOptions) -> list[object]:
     """The columns that the caller named."""
     levels = () if options["levels"] is None else listed(options["levels"])
     return [name for name in (options["item"], *levels, options["name"], options["path"]) if name is not None]
@@ -80,10 +80,10 @@ def _like(first: Table, table: Table, options: TreeOptions) -> TreeOptions:
     if own == names or sorted(own) != sorted(names):
         return options
     item, levels, _ = _positions(first, options)
-    return {**options, "item": first.names[item], "levels": [first.names[at] for at in levels]}
+    return {**options, "item": str(first.names[item]), "levels": [first.names[at] for at in levels]}
 
 
-def _for_taxonomy(names: Sequence[Any], options: TreeOptions) -> TreeOptions:
+def _for_taxonomy(names: Sequence[object], options: TreeOptions) -> TreeOptions:
     """Its levels are known. Its names are the items' own, unless it is joined to products."""
     levels = [name for name in names[names.index(taxonomy.TITLE) + 1 :] if str(name).startswith("level ")]
     name = options["name"] or (taxonomy.TITLE if names[0] == taxonomy.KEY else None)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
 
 from bitmine.errors import OptionError
 from bitmine.labels import Label
@@ -27,7 +26,7 @@ class FPStarTree:
         """The frequent items and their counts, in rank order."""
         return list(zip(self._labels, self._query.counts.tolist(), strict=True))[::-1]
 
-    def posting_list(self, item: Any) -> list[tuple[Label, int]]:
+    def posting_list(self, item: object) -> list[tuple[Label, int]]:
         """The earlier-ranked items that share a basket with `item`, in rank order, and the pairs' counts."""
         column = self._query.column_of[self._query.store.index(item)]
         if column < 0:
