@@ -85,38 +85,3 @@ class Batch:
 
 
 NO_SETS = Batch.of([], [])
-SMALL_PILE = 1 << 23  # bytes; up to here the allocator has used memory to give, which is faster than fresh
-FIRST_ROOM = 1 << 25  # untouched memory is free, and NumPy asks for huge pages for this much
-
-
-class Pile:
-    """Batches of one search. Fresh memory is slow, so many are joined as they come, not held and copied."""
-
-    def __init__(self) -> None:
-        self._loose: list[Batch] = []
-        self._buffers: list[Array] = []
-        self._sizes = [0, 0, 0]
-        self.nbytes = 0
-
-    def add(self, batch: Batch) -> None:
-        if not len(batch):
-            return
-        self._loose.append(batch)
-        if self.nbytes > SMALL_PILE:
-            self._buffers = self._buffers or [np.empty(FIRST_ROOM, array.dtype) for array in batch.arrays]
-            while self._loose:
-                self._append(self._loose.pop(0))
-        self.nbytes += batch.nbytes
-
-    def _append(self, batch: Batch) -> None:
-        for at, (buffer, array) in enumerate(zip(self._buffers, batch.arrays, strict=True)):
-            start, self._sizes[at] = self._sizes[at], self._sizes[at] + len(array)
-            if (size := self._sizes[at]) > len(buffer):  # `resize` would fill the new part, and hold the GIL to do it
-                self._buffers[at] = np.empty(size + min(7 * size, max(size, 1 << 28)), buffer.dtype)
-                self._buffers[at][:start] = buffer[:start]
-            self._buffers[at][start:size] = array
-
-    def batch(self) -> Batch:
-        for buffer, size in zip(self._buffers, self._sizes, strict=False):
-            buffer.resize(size, refcheck=False)
-        return Batch(*self._buffers) if self._buffers else Batch.join(self._loose)

@@ -23,7 +23,7 @@ def collected(strategy: Strategy, options: Mining) -> Itemsets:
     """All the sets."""
     query, sink = strategy.query, Every(Foresight(strategy, options))
     run = Run(strategy, options, sink).to_the_end()
-    found = Itemsets(query.store, sink.held.batch(), parameters(query, options), run.complete, run.stats)
+    found = Itemsets(query.store, sink.result(), parameters(query, options), run.complete, run.stats)
     return found if len(found) else _with_hint(found, why_empty(query))
 
 

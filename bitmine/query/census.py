@@ -138,7 +138,7 @@ def count_bands(census: Census, desk: Desk, items: Array, counts: Array) -> int:
     rarest = _rarest(census, items)
     for band in range(len(counts)):
         counts[band] = census.counts[rarest, band] if len(items) == 1 else 0
-    if len(items) > 1 and _goes_by_list(census, rarest):
+    if len(items) > 1 and census.slots[rarest] < 0:
         _count_places(census, desk.places[: _sift(census, desk, items, rarest)], counts)
     elif len(items) > 1:
         for band in range(len(counts)):
@@ -156,7 +156,7 @@ def count_bands(census: Census, desk: Desk, items: Array, counts: Array) -> int:
 def list_baskets(census: Census, desk: Desk, items: Array) -> int:
     """Put the places of the baskets that hold all the items on the desk, and return how many they are."""
     rarest, size = _rarest(census, items), 0
-    if _goes_by_list(census, rarest):
+    if census.slots[rarest] < 0:
         return _sift(census, desk, items, rarest)
     for first in range(0, len(census.bands), LANES):
         store(desk.marks, first, holding(census, items, first))
@@ -204,24 +204,15 @@ def holding(census: Census, items: Array, word: int) -> Lanes:
 
 
 @step
-def _count_of(census: Census, item: int) -> int:
-    return census.heads[item + 1] - census.heads[item]
-
-
-@step
 def _rarest(census: Census, items: Array) -> int:
     """One without bits, if there is any."""
     rarest, least = 0, 1 << 62
     for at in range(len(items)):
-        weight = _count_of(census, items[at]) + ((census.slots[items[at]] >= 0) << 32)
+        item = items[at]
+        weight = census.heads[item + 1] - census.heads[item] + ((census.slots[item] >= 0) << 32)
         if weight < least:
-            rarest, least = items[at], weight
+            rarest, least = item, weight
     return rarest
-
-
-@step
-def _goes_by_list(census: Census, rarest: int) -> bool:
-    return census.slots[rarest] < 0 or _count_of(census, rarest) < len(census.bands) // LANES
 
 
 @step

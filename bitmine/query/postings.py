@@ -14,10 +14,12 @@ from bitmine.errors import TooManyResults
 from bitmine.machine import available_memory
 from bitmine.query.query import Query
 from bitmine.query.rows import STRIDE, Rows, RowTable, Tallies, copy_cells, take_frequent, tally
+from bitmine.store.unpack import LARGEST_ARRAY
 
 CELLS_PER_CALL = 20_000_000  # a few hundredths of a second
 PAIRS_PER_CALL = 1 << 20
 BYTES_PER_PAIR = 48  # with the copies that joining and sorting them take
+CALL_COST, BIT_COST, LINE_COST, CELL_COST = 100, 0.005, 5, 0.25  # in nanoseconds: two on bitmaps, two on rows
 AHEAD = 24  # rows; a tail's lie far apart, so they are fetched early
 
 
@@ -42,9 +44,9 @@ def joined(pieces: Sequence[Postings]) -> Postings:
 def posting_pieces(query: Query, min_count: int, kept: bool) -> Iterator[Postings]:
     """Some columns' lists at a time, so that a limit can stop the work. If they are `kept`, they must fit."""
     columns, baskets, lines = len(query.items), max(len(query.store), 1), int(query.counts.sum())
-    # In nanoseconds. Roaring merges two short bitmaps member by member, and long ones word by word.
-    per_pair = 100 + (baskets / 200 if lines > columns * max(4096, baskets / 16) else lines / max(columns, 1))
-    by_rows, pairs = 5 * lines + lines * lines / baskets / 4, 0
+    by_words = lines > columns * max(LARGEST_ARRAY, baskets / 16)  # Roaring merges shorter bitmaps member by member
+    per_pair = CALL_COST + (BIT_COST * baskets if by_words else lines / max(columns, 1))
+    by_rows, pairs = LINE_COST * lines + CELL_COST * lines * lines / baskets, 0
     for piece in (_intersect if columns * columns / 2 * per_pair < by_rows else _count_in_rows)(query, min_count):
         pairs += kept * len(piece.columns)
         if pairs > PAIRS_PER_CALL and pairs * BYTES_PER_PAIR > available_memory():

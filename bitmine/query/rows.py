@@ -17,6 +17,8 @@ from bitmine.store.unpack import Listed, Serialized, unpack_tids
 
 STRIDE = 2 * HALF_LANES  # cells copied at a time; buffers end in this much slack
 BLOCK = 64  # rows gathered at a time: they stay in the cache to be tallied, and fill a word of a bit matrix
+COLUMNS_PER_CELL = 8  # that vectors sweep in the time that one cell is visited
+CACHED_ROWS, LINES_PER_VISIT = 1 << 14, 16  # to a block of `recover_rows`, and to each column in it
 
 
 class RowTable(Record):
@@ -65,7 +67,7 @@ def recover_rows(tidsets: Serialized | Listed, counts: Array, baskets: int, owne
     starts[0] = 0
     cursors = heads[:-1].copy()
     # A block of rows stays in the cache while every column is dealt into it.
-    block = max(1 << 14, 16 * columns * baskets // max(lines, 1))
+    block = max(CACHED_ROWS, LINES_PER_VISIT * columns * baskets // max(lines, 1))
     for first in range(0, baskets, block):
         longest = _transpose(heads, holders, cursors, starts, cells, first, min(first + block, baskets))
         rows.table["longest"] = max(longest, rows.table["longest"][0])
@@ -119,14 +121,13 @@ def copy_cells(source: Array, first: int, length: int, out: Array, at: int, stri
 def gather(data: Array, table: RowTable, holders: Array, first: int, last: int, out: Array, end: int) -> int:
     """Copy a block of the rows `holders[first:last]` to `out[end:]`, and return the new end."""
     starts, cells = table.starts, table.cells
-    stride = HALF_LANES if table.size < 7 * table.rows else STRIDE
     for holder in range(first, min(first + BLOCK, last)):
         later = cells + data[starts + holders[min(holder + BLOCK // 2, last - 1)]]
         prefetch(data, later)
         prefetch(data, later + HALF_LANES)
         row = starts + holders[holder]
         length = data[row + 1] - data[row]
-        copy_cells(data, cells + data[row], length, out, end, stride)
+        copy_cells(data, cells + data[row], length, out, end)
         end += length
     return end
 
@@ -143,7 +144,7 @@ def take_frequent(cells: Array, first: int, last: int, columns: int, min_count: 
     """List the columns that reach `min_count` in the tallied cells, clear the tallies, and return how many do."""
     zeros, frequent, counts, found = tallies.zeros, tallies.frequent, tallies.counts, 0
     # Collect and clear by whichever is quicker: the columns, or the cells that touched them.
-    if columns < 8 * (last - first):
+    if columns < COLUMNS_PER_CELL * (last - first):
         return _sweep_columns(tallies, columns + 1, min_count)
     for at in range(first, last):
         column = cells[at]

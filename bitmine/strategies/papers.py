@@ -34,7 +34,7 @@ class Evidence(NamedTuple):
     census: Census
     desk: Desk
     heads: Array  # where each column begins among the partners
-    partners: Array  # the columns that it is frequent with; none without a bound, for then every set is maximal
+    partners: Array  # the columns that could extend a set with it as the tail
     larger: Array  # a set with one more column
     counts: Array
 
@@ -125,7 +125,8 @@ class PaperSearch(Strategy):
         census = census_of(lines, query.counts, np.zeros(len(query.store), np.int8), query.owners)
         offsets, earlier, _ = self.postings if self._bounded else joined([])
         tails = np.arange(len(offsets) - 1, dtype=np.int32).repeat(np.diff(offsets))
-        one, other = np.concatenate([earlier, tails]), np.concatenate([tails, earlier])
+        # Unless nodes were pruned, a tail's own search has tried the earlier-ranked items.
+        one, other = (np.append(earlier, tails), np.append(tails, earlier)) if self.bounds_nodes else (earlier, tails)
         heads, partners = offsets_of(np.bincount(one, minlength=width)), other[one.argsort(kind="stable")]
         return Evidence(census, Desk.at(census), heads, partners, np.empty(width + 1, np.int32), np.empty(1, np.int64))
 
@@ -147,8 +148,9 @@ def _has_extension(evidence: Evidence, columns: Array, count: int, min_count: in
     census, desk, larger, tail = evidence.census, evidence.desk, evidence.larger[: len(columns) + 1], columns[0]
     for at in range(len(columns)):
         larger[at], tail = columns[at], min(tail, columns[at])
-    few = count < len(census.bands) and list_baskets(census, desk, columns) > 0
-    for at in range(evidence.heads[tail], evidence.heads[tail + 1]):
+    first, last = evidence.heads[tail], evidence.heads[tail + 1]
+    few = first < last and count < len(census.bands) and list_baskets(census, desk, columns) > 0
+    for at in range(first, last):
         larger[len(columns)] = other = evidence.partners[at]
         if is_among(other, columns):
             continue

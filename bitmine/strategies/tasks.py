@@ -16,6 +16,7 @@ from bitmine.arrays import Array
 FIRST_BUDGET = 16_000_000
 FULL_BUDGET = 128_000_000
 SETUP_FACTOR = 16  # a task does at least this many times the work of gathering its baskets
+GROWTH = 1.25  # from one piece of a task to the next
 
 NO_ITEMS = np.empty(0, np.int32)
 
@@ -41,7 +42,7 @@ class Task:
         while start < total:
             branches = self.branches[start : start + int(size)]
             pieces.append(replace(self, branches=branches, share=self.share * len(branches) / total, budget=budget))
-            start, size = start + len(branches), size * 1.25
+            start, size = start + len(branches), size * GROWTH
         return pieces
 
 

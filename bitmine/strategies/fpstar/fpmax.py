@@ -5,10 +5,11 @@ from __future__ import annotations
 from bitmine.compiled import kernel, step
 from bitmine.compiled.lanes import prefetch
 from bitmine.compiled.sorting import sort
+from bitmine.strategies.effort import DONE, FULL, PAUSED
 from bitmine.strategies.fpstar.trees import NONE, Forest, Frame, Header, insert_sorted, release
 from bitmine.strategies.goal import Goal, promising
 
-DONE, PAUSED, FULL = range(3)
+ROW_COST = 10  # of mining one, in visits to a node
 
 
 @kernel
@@ -53,7 +54,7 @@ def _mine_row(forest: Forest, goal: Goal, frame: Frame) -> bool:
     touched, steps = _count_pattern_base(forest, row.link)
     tail = _choose_tail(forest, frame, touched, goal.limits[0].min_count)
     subsumed, maximal_steps = _subset_checking(forest, row.maximal_link, tail)
-    run.work += steps + maximal_steps + 10
+    run.work += steps + maximal_steps + ROW_COST
     forest.head[frame.head] = row.column
     room = _has_room(forest, steps + maximal_steps, tail)
     if room:

@@ -7,15 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from bitmine.arrays import Array, grown, offsets_of
+from bitmine.arrays import Array, grown
 from bitmine.batch import NO_SETS, Batch
 from bitmine.compiled import kernel
 from bitmine.compiled.sorting import sort
 from bitmine.query.query import NO_LIMIT, Query
 from bitmine.ranking.base import Ranking
-from bitmine.strategies.base import Stats
+from bitmine.strategies.effort import DONE, FULL, PAUSED, stats_of
 from bitmine.strategies.fpstar import fpmax
-from bitmine.strategies.fpstar.trees import NODE, STATE, Forest, Frame, Header, plant, rehash
+from bitmine.strategies.fpstar.trees import NODE, Forest, Frame, Header, State, plant, rehash
 from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch
 
 QUANTUM = 1 << 20  # nodes visited between looks at the clock and at Ctrl-C
@@ -26,7 +26,7 @@ class FPStar(PaperSearch):
         super().__init__(query, ranking)
         columns, longest = len(query.items), int(query.rows.table["longest"][0])
         self._forest = forest = Forest(
-            run=np.zeros(1, STATE),
+            run=State.zeros(),
             frames=Frame.zeros(longest + 2),
             headers=Header.zeros(2 * columns),
             nodes=np.zeros(1024, NODE),
@@ -64,12 +64,10 @@ class FPStar(PaperSearch):
             return
         cells = self.query.rows.part("cells", self.query.rows.table["size"][0])
         starts = self.query.rows.part("starts", len(self.query.store) + 1)
-        baskets = _by_prefix(cells, starts, len(self.query.items))
-        lines = offsets_of(np.diff(starts)[baskets])
-        cuts = np.unique([*lines.searchsorted(np.arange(0, lines[-1], QUANTUM // 4)), len(baskets)])
+        cuts = np.unique([*starts.searchsorted(np.arange(0, len(cells), QUANTUM // 4)), len(starts) - 1])
         for first, last in pairwise(cuts.tolist()):
-            yield from self._make_room(self._run["nodes_used"] + lines[last] - lines[first])
-            plant(self._forest, cells, starts, baskets[first:last])
+            yield from self._make_room(self._run["nodes_used"] + starts[last] - starts[first])
+            plant(self._forest, cells, starts[first : last + 1])
             yield NO_SETS
         # The tree is complete. Without its nodes, the hash table is small enough for the cache.
         self._planted, self._first_hashed = True, int(self._run["nodes_used"])
@@ -77,12 +75,12 @@ class FPStar(PaperSearch):
 
     def _mine(self, first_row: int, last_row: int, one_tail: bool) -> Iterator[Batch]:
         yield from self._plant()
-        run, root, status = self._run, self._forest.frames[0], fpmax.PAUSED
+        run, root, status = self._run, self._forest.frames[0], PAUSED
         root["next_row"], run["last_row"] = first_row, last_row
         most = BOUNDED_BATCH if self.bounds_nodes else NO_LIMIT
-        while status != fpmax.DONE:
+        while status != DONE:
             status = fpmax.advance(self._forest, self.goal, int(run["work"]) + QUANTUM, most, one_tail)
-            if status == fpmax.FULL:
+            if status == FULL:
                 yield from self._make_room(run["needs_nodes"])
             if not one_tail:
                 self.share_done = 1 - (root["next_row"] + 1) / max(first_row + 1, 1)
@@ -111,8 +109,8 @@ class FPStar(PaperSearch):
             yield NO_SETS
 
     def _take_found(self) -> Batch:
-        run, stats = self._run, self.stats
-        stats.add(Stats(int(run["nodes"]), int(run["intersections"]), int(run["checks"])))
+        run = self._run
+        self.stats.add(stats_of(run, tasks=0))
         log, sets = self._forest.log[run["taken"] : run["logged"]], int(run["sets"])
         run["sets"] = run["nodes"] = run["intersections"] = run["checks"] = 0
         run["taken"] = run["logged"]
@@ -121,14 +119,6 @@ class FPStar(PaperSearch):
         found = Batch(np.empty(len(log) - 2 * sets, np.int32), np.empty(sets, np.int32), np.empty(sets, np.int32))
         _unpack(log, self.query.items, found.members, found.lengths, found.counts)
         return found
-
-
-def _by_prefix(cells: Array, starts: Array, columns: int) -> Array:
-    """The baskets, sorted by their first-ranked items. A node then lies near its ancestors, and shares their cache."""
-    keys, bits = np.zeros(len(starts) - 1, np.int64), max(columns, 1).bit_length()
-    for depth in range(min(63 // bits, 6)):
-        keys = keys << bits | cells[np.maximum(starts[1:] - 2 - depth, starts[:-1])]
-    return keys.argsort(kind="stable")
 
 
 @kernel

@@ -13,6 +13,7 @@ import numpy as np
 from bitmine.arrays import Array
 from bitmine.compiled import Record, kernel, step
 from bitmine.compiled.sorting import sort
+from bitmine.strategies.effort import Effort
 
 NONE = 0  # no node; also the root of every tree
 
@@ -41,8 +42,15 @@ class Frame(Record):
     logged: int
 
 
-RUN = ("depth", "nodes_used", "last_row", "work", "sets", "logged", "taken", "needs_nodes", "needs_rows", "needs_log")
-STATE = np.dtype([(field, np.int64) for field in (*RUN, "nodes", "intersections", "checks")])
+class State(Effort):
+    nodes_used: int
+    last_row: int
+    sets: int  # in the log, from `taken` to `logged`
+    taken: int
+    logged: int
+    needs_nodes: int
+    needs_rows: int
+    needs_log: int
 
 
 class Forest(NamedTuple):
@@ -125,9 +133,9 @@ def rehash(forest: Forest, first: int, last: int) -> None:
 
 
 @kernel
-def plant(forest: Forest, cells: Array, starts: Array, baskets: Array) -> None:
+def plant(forest: Forest, cells: Array, starts: Array) -> None:
     """Add baskets to the first FP-tree. Their columns ascend, and so their ranks descend."""
-    for basket in baskets:
+    for basket in range(len(starts) - 1):
         length, end = starts[basket + 1] - starts[basket] - 1, starts[basket + 1] - 2
         for at in range(length):
             forest.path[at] = len(forest.items) - 1 - cells[end - at]

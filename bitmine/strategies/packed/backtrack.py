@@ -6,6 +6,7 @@ from bitmine.arrays import Array
 from bitmine.compiled import kernel, step
 from bitmine.compiled.lanes import LANES
 from bitmine.query.rows import STRIDE
+from bitmine.strategies.effort import DONE, FULL, PAUSED
 from bitmine.strategies.goal import FREQUENT, MAXIMAL, Goal, Limits, promising
 from bitmine.strategies.output import has_room_for
 from bitmine.strategies.packed import clean, dense, exhaust, repack, sparse
@@ -14,7 +15,6 @@ from bitmine.strategies.packed.forms import BITS, GATHERED, MERGED, Table
 from bitmine.strategies.packed.merge import room_for
 from bitmine.strategies.packed.space import MAX_SPARES, Arena, Node, Space, Stack, count_of, entry, holders_of, item_of
 
-DONE, PAUSED, FULL = range(3)
 BOUND_COST, ITEM_COST = 50, 30  # in cycles: of bounding a node, and of each of its items
 
 

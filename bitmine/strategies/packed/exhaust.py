@@ -24,6 +24,7 @@ from bitmine.strategies.packed.subsets import FEWEST_COLUMNS, list_subsets
 
 LATTICE_COST, WORD_COST = 600, 40  # in cycles, besides half of one for each subset
 SUBSETS_PER_WORD = 8  # that repay the pass over a word of rows
+FEW_BRANCHES = 2  # outside the pivot, which settle a node sooner
 CACHED_SUBSETS = 4096  # their counts stay in the first cache
 
 
@@ -35,7 +36,7 @@ def is_due(limits: Limits, node: Node, table: Table) -> bool:
         return False
     if limits.ranked or limits.min_customers or node.length + candidates > limits.max_len:
         return False
-    if candidates - node.pivot < 3:  # a branch or two settle it
+    if candidates - node.pivot <= FEW_BRANCHES:
         return False
     if limits.target != FREQUENT and not _is_dense(limits, node):
         return False

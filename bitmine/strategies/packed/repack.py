@@ -11,7 +11,7 @@ from bitmine.strategies.packed.merge import Part, merge
 from bitmine.strategies.packed.space import COLUMN, Arena, Node, Stack, item_of
 
 REPACK_COST, WORD_COST, ROW_COST = 1000, 50, 8  # in cycles, for each word of a row
-FEWEST_CANDIDATES = 9  # the subtree of fewer seldom repays it
+FEWEST_CANDIDATES, FEWEST_LEVELS = 9, 4  # a smaller subtree seldom repays it
 
 
 @step
@@ -32,7 +32,7 @@ def is_due(stack: Stack, arena: Arena, limits: Limits, node: Node, table: Table)
 @step
 def _foreseen(limits: Limits, node: Node) -> int:
     """Every pair is counted. If a typical pair is frequent, the work doubles with every 2.5 candidates, as measured."""
-    if not node.missing or limits.ranked or limits.max_len < node.length + 4:  # unknown, or soon pruned
+    if not node.missing or limits.ranked or limits.max_len < node.length + FEWEST_LEVELS:  # unknown, or soon pruned
         return 0
     candidates = node.end - node.cursor
     pairs, typical = candidates * (candidates // 2 + node.cursor - node.first), node.count - node.missing // candidates

@@ -8,6 +8,7 @@ from bitmine.arrays import Array
 from bitmine.compiled import Record, step
 from bitmine.compiled.lanes import Lanes, load, splat
 from bitmine.query.rows import Tallies
+from bitmine.strategies.effort import Effort
 from bitmine.strategies.output import Output
 from bitmine.strategies.packed.forms import SHARED, Table
 
@@ -31,9 +32,7 @@ class Node(Record):
     branched: int
 
 
-class State(Record):
-    depth: int
-    work: int  # roughly processor cycles, but counted, so the same on every run
+class State(Effort):
     tick: int
     next_branch: int
     last_branch: int
@@ -41,10 +40,6 @@ class State(Record):
     needs_words: int
     needs_cells: int
     needs_scratch: int
-    nodes: int
-    intersections: int
-    checks: int
-    scored: int
 
 
 # An entry is a column, its count with the chosen items, and whether the pivot holds it. It is one

@@ -38,6 +38,7 @@ ROW_COST, CELL_COST, RENAME_COST = 8, 2, 10  # in cycles
 # The cycles of a typical branch, with its subtree's share: on bits for each column, and on rows for each row.
 ON_ONE_WORD, ON_WORDS, PER_VECTOR = 2.0, 4, 5
 BRANCH_ON_ROWS, PER_ROW, PER_CELL = 400, 6, 2.5
+SMALL_MATRIX = 4096  # words that any table may take. Beyond them, two for each of its cells
 MATRIX_BUDGET = 1 << 24  # words; a larger table stays in rows until a branch is small enough
 
 
@@ -48,7 +49,7 @@ def matrix_width(rows: int, columns: int, cells: int, branch_rows: float) -> int
     width += LANES * (width % 64 == 0)  # or the columns would crowd into a few sets of the cache
     on_bits = columns * (ON_ONE_WORD if width == 1 else ON_WORDS + PER_VECTOR * width / LANES)
     on_rows = BRANCH_ON_ROWS + branch_rows * (PER_ROW + PER_CELL * cells / rows)
-    return width if on_bits < on_rows and columns * width < min(MATRIX_BUDGET, 4096 + 2 * cells) else 0
+    return width if on_bits < on_rows and columns * width < min(MATRIX_BUDGET, SMALL_MATRIX + 2 * cells) else 0
 
 
 @step

@@ -8,13 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from bitmine.arrays import Array, aligned, grown
-from bitmine.batch import NO_SETS, Pile
+from bitmine.batch import NO_SETS, Batch
 from bitmine.compiled.lanes import LANES
 from bitmine.query.query import Query
 from bitmine.query.rows import STRIDE, Tallies
 from bitmine.ranking.base import Ranking
 from bitmine.store.tidsets import tids_of
 from bitmine.strategies.base import Outcome, Stats
+from bitmine.strategies.effort import DONE, FULL, stats_of
 from bitmine.strategies.goal import Bar, Goal
 from bitmine.strategies.output import Output
 from bitmine.strategies.packed import backtrack
@@ -35,6 +36,7 @@ from bitmine.strategies.packed.space import (
 from bitmine.strategies.tasks import NO_ITEMS, Task
 
 QUANTUM = 64_000_000  # work between looks at Ctrl-C
+PIECE_SHARE = 0.75  # of a budget, that a task given away is cut to
 MOST_BUDGETS = 16  # after which a task gives all the rest away, however deep it is
 
 
@@ -49,14 +51,14 @@ class Worker:
         if bar is not None and bar is not self._bar:  # or else the kernel's own is at least as high
             self.goal, self._bar = self.goal.aimed_at(bar, self.query), bar
         self._load(task)
-        state, found, share = self.state, Pile(), task.share
+        state, found, share = self.state, [], task.share
         split_at = budget = task.budget_after(int(state["work"]))
         rest: list[Task] = []
-        while (status := self._advance(split_at)) != backtrack.DONE:
+        while (status := self._advance(split_at)) != DONE:
             if stopped():
                 return Outcome(NO_SETS, [task], Stats())
-            if status == backtrack.FULL:
-                found.add(self.space.out.drained(self.query))
+            if status == FULL:
+                found.append(self.space.out.drained(self.query))
                 self._grow()
             elif (spent := self._is_spent(budget)) or state["work"] >= split_at:
                 given = self._give_away(task, share, budget, spent)
@@ -64,9 +66,8 @@ class Worker:
                 rest[:0], split_at = given, int(state["work"]) + budget // 2
                 if spent and state["next_branch"]:
                     break
-        counters = {name: int(state[name]) for name in ("nodes", "intersections", "checks", "scored")}
-        found.add(self.space.out.drained(self.query))
-        return Outcome(found.batch(), rest, Stats(**counters, tasks=1))
+        found.append(self.space.out.drained(self.query))
+        return Outcome(Batch.join(found), rest, stats_of(state, tasks=1))
 
     def _advance(self, split_at: int) -> int:
         return backtrack.advance(self.space, self.goal, min(split_at, int(self.state["work"]) + QUANTUM))
@@ -125,7 +126,7 @@ class Worker:
                 # Branches are taken to be equal, and the running one is not done yet.
                 part = float(share * len(left.branches) / (len(left.branches) + node["branched"]))
                 per_branch = (self.state["work"] - node["born"]) / max(node["branched"], 1)
-                given[:0] = replace(left, share=part, budget=task.budget).cut(0.75 * budget / max(per_branch, 1))
+                given[:0] = replace(left, share=part, budget=task.budget).cut(PIECE_SHARE * budget / max(per_branch, 1))
                 share -= part
                 if not everything:
                     break

@@ -19,10 +19,10 @@ from bitmine.compiled.lanes import (
     store,
     store_some,
 )
+from bitmine.strategies.effort import DONE, FULL, PAUSED
 from bitmine.strategies.goal import MAXIMAL, Goal, Limits, promising, ranks
 from bitmine.strategies.output import Output, count_families, end_set, has_room_for
 
-DONE, PAUSED, FULL = range(3)
 TRY_COST, VECTOR_COST = 30, 2  # in cycles: of trying a branch, and of each vector that it reads
 
 
@@ -33,19 +33,10 @@ class Level(Record):
     count: int  # of its rows, without the phantom
 
 
-class Tally(Record):
-    depth: int
-    work: int
-    nodes: int
-    intersections: int
-    checks: int
-    scored: int
-
-
 class Path(NamedTuple):
     """From the root to the present node."""
 
-    run: Array  # one Tally
+    run: Array  # one Effort
     levels: Array
     rows: Array  # of each level, as bits
     branches: Array  # the rows that each level has yet to try

@@ -8,16 +8,17 @@ from functools import cached_property
 import numpy as np
 
 from bitmine.arrays import Array, aligned, offsets_of
-from bitmine.batch import Pile
+from bitmine.batch import Batch
 from bitmine.compiled.lanes import LANES
 from bitmine.query.query import Query
 from bitmine.ranking.base import Ranking
 from bitmine.store.unpack import unpack_tids
-from bitmine.strategies.base import Outcome, Stats, Strategy
+from bitmine.strategies.base import Outcome, Strategy
+from bitmine.strategies.effort import DONE, FULL, Effort, stats_of
 from bitmine.strategies.goal import Bar, Goal
 from bitmine.strategies.output import Output
 from bitmine.strategies.short import rowsets
-from bitmine.strategies.short.rowsets import Level, Path, Tally
+from bitmine.strategies.short.rowsets import Level, Path
 from bitmine.strategies.tasks import NO_ITEMS, Task, root_task
 
 PHANTOM = np.zeros(1, np.int32)
@@ -48,19 +49,19 @@ class ShortSide(Strategy):
         except IndexError:
             path, out, goal = self._new_path(), Output.of(1 << 18), Goal.of(self.query, self.ranking)
         goal = goal if bar is None else goal.aimed_at(bar, self.query)
-        path.run[:], top, found, state = 0, len(task.chosen), Pile(), path.run[0]
+        path.run[:], top, found, state = 0, len(task.chosen), [], path.run[0]
         out.begin()
         for depth, rows in enumerate([*task.chosen[:, None], task.branches]):  # down to the task's node, a step each
             path.branches[depth] = _as_bits(rows, path.rows.shape[1])
             until = int(state["work"]) + (task.budget if depth == top else 1)
-            while (status := rowsets.advance(path, out, goal, top, until)) == rowsets.FULL:
-                found.add(out.drained(self.query))
+            while (status := rowsets.advance(path, out, goal, top, until)) == FULL:
+                found.append(out.drained(self.query))
                 out = out.grown()
-        found.add(out.drained(self.query))
-        rest = [] if status == rowsets.DONE else _rest_of(path, task)
-        stats = Stats(**{name: int(state[name]) for name in ("nodes", "intersections", "checks", "scored")}, tasks=1)
+        found.append(out.drained(self.query))
+        rest = [] if status == DONE else _rest_of(path, task)
+        stats = stats_of(state, tasks=1)
         self._idle.append((path, out, goal))
-        return Outcome(found.batch(), rest, stats)
+        return Outcome(Batch.join(found), rest, stats)
 
     @cached_property
     def _root(self) -> tuple[Array, Array]:
@@ -86,7 +87,7 @@ class ShortSide(Strategy):
         lists[:, :items], lists[:, items : items + LANES] = listed, 0
         levels, rows, branches = Level.zeros(depth), *np.zeros((2, depth, planes - 1), np.int64)
         levels[0] = 0, 0, items, -1
-        return Path(Tally.zeros(), levels, rows, branches, lists, aligned(items + planes + LANES, np.int64), owners)
+        return Path(Effort.zeros(), levels, rows, branches, lists, aligned(items + planes + LANES, np.int64), owners)
 
 
 def _as_bits(rows: Array, words: int) -> Array:
