@@ -8,8 +8,8 @@ backend  the compiler, which alone imports Numba
 """
 
 from bitmine.compiled.clock import off_the_clock, steady_clock
-from bitmine.compiled.jit import Record, hook, kernel, step, sweep
+from bitmine.compiled.jit import Record, bound, hook, kernel, step, sweep
 
 GOLDEN = -0x61C8864680B583EB  # 2 ** 64 over the golden ratio: multiply by it, and the high bits are a hash
 
-__all__ = ["GOLDEN", "Record", "hook", "kernel", "off_the_clock", "steady_clock", "step", "sweep"]
+__all__ = ["GOLDEN", "Record", "bound", "hook", "kernel", "off_the_clock", "steady_clock", "step", "sweep"]

@@ -39,13 +39,14 @@ def kernel(function: Function) -> Function:
 
     @functools.wraps(function)
     def call(*arguments: object) -> int:
-        frame = _frame(function, arguments)
-        address, _ = frame.buffer_info()
-        if _Entry(frame[0])(address + 8, address + 16, address + 24):
-            raise IndexError(f"the kernel {function.__name__} went out of bounds")
-        return frame[1]
+        return _enter(_frame(function, arguments), function, arguments)
 
     return cast(Function, call)
+
+
+def bound(function: Source, *arguments: object) -> Callable[[], int]:
+    """A kernel with its arguments, for Python to call often: passing them can cost more than the kernel does."""
+    return functools.partial(_enter, _frame(inspect.unwrap(function), arguments), function, arguments)
 
 
 def hook(function: Callable[Parameters, int], *arguments: Parameters.args, **_: Parameters.kwargs) -> Array:
@@ -83,6 +84,14 @@ class Record:
     @classmethod
     def zeros(cls, size: int = 1) -> Array:
         return np.zeros(size, cls.dtype)
+
+
+def _enter(frame: array[int], function: Source, arguments: object) -> int:
+    """The frame has only the addresses of the `arguments`, which must live until it returns."""
+    address, _ = frame.buffer_info()
+    if _Entry(frame[0])(address + 8, address + 16, address + 24):
+        raise IndexError(f"the kernel {function.__name__} went out of bounds")
+    return frame[1]
 
 
 def _frame(function: Source, arguments: tuple[object, ...]) -> array[int]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from bitmine.arrays import Array, aligned, offsets_of
 from bitmine.compiled import kernel, step
-from bitmine.compiled.lanes import LANES, Lanes, load, lowest_bit, popcount, splat, store, total
+from bitmine.compiled.lanes import LANES, Lanes, bits_of, load, lowest_bit, popcount, splat, store, total
 from bitmine.store.store import Store
 
 VECTOR = 64 * LANES  # places; a band has whole vectors
@@ -159,11 +159,14 @@ def list_baskets(census: Census, desk: Desk, items: Array) -> int:
     if census.slots[rarest] < 0:
         return _sift(census, desk, items, rarest)
     for first in range(0, len(census.bands), LANES):
-        store(desk.marks, first, holding(census, items, first))
-    for word in range(len(census.bands)):
-        while desk.marks[word]:
+        baskets = holding(census, items, first)
+        store(desk.marks, first, baskets)
+        filled = bits_of(baskets)
+        while filled:
+            word = first + lowest_bit(filled)
             desk.places[size], size = 64 * word + lowest_bit(desk.marks[word]), size + 1
             desk.marks[word] &= desk.marks[word] - 1
+            filled &= filled - (desk.marks[word] == 0)
     return size
 
 

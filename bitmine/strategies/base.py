@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from bitmine.batch import Batch
@@ -26,8 +26,8 @@ class Stats:
     seconds: float = 0.0  # wall time, without compiling
 
     def add(self, other: Stats) -> None:
-        for field in fields(self):
-            setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))
+        for name, more in vars(other).items():
+            vars(self)[name] += more
 
 
 class Outcome(NamedTuple):

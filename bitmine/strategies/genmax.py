@@ -16,9 +16,7 @@ from bitmine.query.postings import Postings
 from bitmine.query.query import Query
 from bitmine.ranking.base import Ranking
 from bitmine.strategies.known import KnownIndex, KnownList
-from bitmine.strategies.papers import BOUNDED_BATCH, PaperSearch, is_promising
-
-HEARTBEAT = 0.05  # seconds
+from bitmine.strategies.papers import BOUNDED_BATCH, HEARTBEAT, PaperSearch
 
 # An element of a combine set: its count with the node's items, its column, and its tidset or diffset.
 Element = tuple[int, int, AbstractBitMap]
@@ -124,7 +122,7 @@ class GenMax(PaperSearch):
             if local and self._known.any_holds(local, map(itemgetter(1), possible)):
                 possible.clear()  # line 5: all later branches are pruned too
                 return None
-        if self.bounds_nodes and not self._is_promising(itemset, possible, count):
+        if self.bounds_nodes and not self.is_promising([*itemset, *map(itemgetter(1), possible)], len(itemset), count):
             return None
         # A known set that holds I could hold the absorbed items too, so `local` still stands.
         absorbed, combine_set = self._combine(element, possible, first_level=not node.itemset)
@@ -167,11 +165,6 @@ class GenMax(PaperSearch):
             combine_set.sort(key=itemgetter(0), reverse=True)
         self.stats.intersections += len(possible)
         return absorbed, combine_set
-
-    def _is_promising(self, itemset: list[int], possible: list[Element], count: int) -> bool:
-        items = self.query.items[[*itemset, *map(itemgetter(1), possible)]]
-        self.goal.probe.items[: len(items)] = items
-        return is_promising(self.goal, len(itemset), len(items), count)
 
     def _add_maximal(self, itemset: list[int], count: int) -> None:
         self._known.add(itemset)

@@ -6,6 +6,7 @@ nothing pruned. Under a bound, each tail starts with no known sets, and the data
 
 from __future__ import annotations
 
+import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -15,7 +16,7 @@ import numpy as np
 
 from bitmine.arrays import Array, offsets_of
 from bitmine.batch import NO_SETS, Batch
-from bitmine.compiled import kernel, step
+from bitmine.compiled import bound, kernel, step
 from bitmine.query.census import Census, Desk, census_of, count_bands, customers_of, is_in_enough, list_baskets
 from bitmine.query.extensions import is_among
 from bitmine.query.postings import Postings, joined, posting_pieces
@@ -25,6 +26,7 @@ from bitmine.strategies.base import Outcome, Stats, Strategy
 from bitmine.strategies.goal import Bar, Goal, promising, ranks
 from bitmine.strategies.tasks import Task, root_task
 
+HEARTBEAT = 0.05  # seconds between looks at the limits
 BOUNDED_BATCH = 16  # sets found before the bar is raised again
 
 
@@ -51,6 +53,7 @@ class PaperSearch(Strategy):
         self.bounds_nodes = ranking is not None and ranking.bounds_nodes
         self._bounded = ranking is not None and (ranking.bounds_nodes or ranking.bounds_tails)
         self._bar: Bar | None = None
+        self._promising: Callable[[], int] | None = None
         self._ceiling = 1.0
 
     @abstractmethod
@@ -79,8 +82,9 @@ class PaperSearch(Strategy):
 
     def run(self, task: Task, bar: Bar | None, stopped: Callable[[], bool]) -> Outcome:
         if bar is not None and bar is not self._bar:
-            self.goal, self._bar = self.goal.aimed_at(bar, self.query), bar
-        found = next(self._found, None)
+            self.goal, self._bar, self._promising = self.goal.aimed_at(bar, self.query), bar, None
+        due = time.perf_counter() + HEARTBEAT
+        found = next((batch for batch in self._found if batch or time.perf_counter() > due), None)
         rest = [] if found is None else [root_task(share=1 - self.share_done)]
         found = self._select(found) if found else NO_SETS
         stats, self.stats = self.stats, Stats()
@@ -88,6 +92,12 @@ class PaperSearch(Strategy):
 
     def ceiling(self, tasks: Sequence[Task]) -> float:
         return self._ceiling
+
+    def is_promising(self, columns: list[int], chosen: int, count: int) -> bool:
+        """The node bound, for a search that runs in Python."""
+        probe, self._promising = self.goal.probe, self._promising or bound(_promising, self.goal)
+        probe.items[: len(columns)], probe.question[0] = self.query.items[columns], (chosen, len(columns), count)
+        return bool(self._promising())
 
     def _by_bound(self) -> Iterator[Batch]:
         """Wu's Algorithm 1."""
@@ -173,6 +183,6 @@ def _screen(goal: Goal, offsets: Array, members: Array, counts: Array, proven: b
 
 
 @kernel
-def is_promising(goal: Goal, chosen: int, size: int, count: int) -> bool:
-    """The node bound, for a search that runs in Python."""
-    return promising(goal, chosen, size, count)
+def _promising(goal: Goal) -> bool:
+    question = goal.probe.question[0]
+    return promising(goal, question.chosen, question.size, question.count)
