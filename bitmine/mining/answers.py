@@ -28,12 +28,12 @@ def collected(strategy: Strategy, options: Mining) -> Itemsets:
 
 
 def ranked(strategy: Strategy, options: Diverse | Discovering, placement: Placement | None, hint: str) -> Itemsets:
-    """The best sets under the strategy's ranking, as yet without figures. `hint` is for when there are none."""
+    """The best sets under the strategy's ranking, with its scores as their figures. `hint` is for when there are none."""
     overlap = None if options["max_overlap"] is None else whole_number("max_overlap", options["max_overlap"], least=0)
     query, k = strategy.query, whole_number("k", options["k"])
     best = best_sets(strategy, among(Searching, options), k, overlap)
-    found = Itemsets(query.store, best.sets, parameters(query, options), best.complete, best.stats)
-    found = replace(found, ceiling=best.ceiling, tree=placement.tree if placement else None)
+    asked, tree, scores = parameters(query, options), placement.tree if placement else None, {"score": best.scores}
+    found = Itemsets(query.store, best.sets, asked, best.complete, best.stats, scores, best.ceiling, tree)
     return found if len(found) else _with_hint(found, hint)
 
 

@@ -10,7 +10,6 @@ from bitmine.options import takes
 from bitmine.options.mining import Diverse, Indexing
 from bitmine.query.resolve import Placement, make_query
 from bitmine.ranking.diverse import ByDiversity
-from bitmine.ranking.diverserank import exact_scores
 from bitmine.ranking.figures import Deferred, figures_of
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
@@ -31,7 +30,7 @@ def diverse(data: object, tree: object, **options: Unpack[Diverse]) -> Itemsets:
     placement = Placement(as_tree(tree), options["unplaced"])
     strategy = plan_diverse(data, placement, options)
     found = ranked(strategy, options, placement, why_empty(strategy.query))
-    scores = {"score": exact_scores(placement.ancestors, found.sets)[0]}
+    scores = dict(found.figures)
     if options["ties"] == "length":
         return replace(found, figures=Deferred(scores, found.store, found.sets))
     census = cast(ByDiversity, strategy.ranking).census

@@ -63,6 +63,8 @@ class ByDiversity(Ranking):
         return keys
 
     def settle(self, sets: Batch, keys: Array) -> tuple[Array, float]:
+        if diverserank.floats_suffice(int(sets.lengths.max(initial=0)), self._ancestors.shape[1]):
+            return super().settle(sets, keys)
         scores, order = diverserank.exact_scores(self._ancestors, sets)
         return order, 0.0 if order is scores else MARGIN
 

@@ -104,6 +104,11 @@ def bounds_of(ancestors: Array, offsets: Array, items: Array, chosen: Array) -> 
     return bounds[0], bounds[1], groups
 
 
+def floats_suffice(longest: int, depth: int) -> bool:
+    """Whether sets up to this length have equal floats only if their scores are equal."""
+    return longest**depth * depth * (depth + 1) // 2 < EXACT
+
+
 def exact_scores(ancestors: Array, sets: Batch) -> tuple[Array, Array]:
     """The float nearest to each set's score, and numbers that order even those with the same float."""
     scores, margins, groups = bounds_of(ancestors, sets.offsets, sets.members, sets.lengths)

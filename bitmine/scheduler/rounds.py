@@ -40,9 +40,9 @@ def best_sets(strategy: Strategy, options: Searching, k: int, max_overlap: int |
     folder, complete, ceiling = options.get("checkpoint"), True, None
     while floor is not None and len(picks) < k and complete:
         # A pick too short to overlap too much with anything is found again.
-        binding = np.flatnonzero(picks.lengths > overlap)
+        binding = [pick for pick in picks.sets() if len(pick) > overlap]
         wanted = k - len(binding) + (ahead if len(picks) < k - 1 else 0)
-        best = Best(strategy.ranking, wanted, floor, _apart_from(picks.take(binding), overlap))
+        best = Best(strategy.ranking, wanted, floor, _apart_from(binding, overlap))
         own: Searching = (
             {**options, "checkpoint": Path(folder, f"pick-{len(picks) + 1}")} if folder and picks else options
         )
@@ -62,8 +62,8 @@ def best_sets(strategy: Strategy, options: Searching, k: int, max_overlap: int |
     return Leaders(picks, scores, complete, stats, ceiling)
 
 
-def _apart_from(picks: Batch, overlap: float) -> Array:
-    return np.array([number for pick in picks.sets() for number in (overlap, len(pick), *pick)], np.int64)
+def _apart_from(picks: list[list[int]], overlap: float) -> Array:
+    return np.array([number for pick in picks for number in (overlap, len(pick), *pick)], np.int64)
 
 
 def _walk(ranking: Batch, picks: Batch, overlap: float) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from pkgutil import resolve_name
 
 from bitmine.errors import OptionError, check_timeout, one_of, whole_number
@@ -16,12 +17,17 @@ from bitmine.strategies.base import Strategy
 MAX_THREADS = 1024
 
 
+@cache
+def strategy_called(name: str) -> type[Strategy]:
+    return resolve_name(STRATEGIES[name])
+
+
 def strategy_for(target: str, options: Searching) -> Callable[[Query, Ranking | None], Strategy]:
     """The strategy that was asked for, if it can serve the options."""
     name, threads = options.get("strategy", "packed"), options.get("threads")
     one_of("strategy", name, STRATEGIES)
     _check_limits(options)
-    kind: type[Strategy] = resolve_name(STRATEGIES[name])
+    kind = strategy_called(name)
     switches = {switch: bool(value) for switch, value in among(Switches, options).items() if value is not None}
     for switch in switches.keys() - kind.switches:
         raise OptionError(f"`{switch}` is a switch of the genmax strategy, which {name} lacks")

@@ -10,35 +10,22 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from bitmine.arrays import Array, offsets_of
+from bitmine.arrays import Array
 from bitmine.batch import NO_SETS, Batch
-from bitmine.compiled import bound, kernel, step
-from bitmine.query.census import Census, Desk, census_of, count_bands, customers_of, is_in_enough, list_baskets
-from bitmine.query.extensions import is_among
+from bitmine.compiled import bound, kernel
 from bitmine.query.postings import Postings, joined, posting_pieces
 from bitmine.query.query import Query
 from bitmine.ranking.base import Ranking, by_falling_bound
 from bitmine.strategies.base import Outcome, Stats, Strategy
 from bitmine.strategies.goal import Bar, Goal, promising, ranks
+from bitmine.strategies.proof import Evidence, prove
 from bitmine.strategies.tasks import Task, root_task
 
 HEARTBEAT = 0.05  # seconds between looks at the limits
 BOUNDED_BATCH = 16  # sets found before the bar is raised again
-
-
-class Evidence(NamedTuple):
-    """What decides whether a set is reported. Its items are the query's columns."""
-
-    census: Census
-    desk: Desk
-    heads: Array  # where each column begins among the partners
-    partners: Array  # the columns that could extend a set with it as the tail
-    larger: Array  # a set with one more column
-    counts: Array
 
 
 class PaperSearch(Strategy):
@@ -122,7 +109,7 @@ class PaperSearch(Strategy):
             _screen(self.goal, found.offsets, members, found.counts, False, keep)
         if keep.any() and (self._bounded or query.min_customers):
             self.stats.checks += int(keep.sum()) * self._bounded
-            _prove(self._evidence, self.goal.limits, found.offsets, query.column_of[members], found.counts, keep)
+            prove(self._evidence, self.goal.limits, found.offsets, query.column_of[members], found.counts, keep)
         if self.ranking:
             self.stats.scored += int(keep.sum())
             _screen(self.goal, found.offsets, members, found.counts, True, keep)
@@ -130,45 +117,7 @@ class PaperSearch(Strategy):
 
     @cached_property
     def _evidence(self) -> Evidence:
-        query, width = self.query, len(self.query.items)
-        lines = query.rows.part("holders", int(query.counts.sum()))
-        census = census_of(lines, query.counts, np.zeros(len(query.store), np.int8), query.owners)
-        offsets, earlier, _ = self.postings if self._bounded else joined([])
-        tails = np.arange(len(offsets) - 1, dtype=np.int32).repeat(np.diff(offsets))
-        # Unless nodes were pruned, a tail's own search has tried the earlier-ranked items.
-        one, other = (np.append(earlier, tails), np.append(tails, earlier)) if self.bounds_nodes else (earlier, tails)
-        heads, partners = offsets_of(np.bincount(one, minlength=width)), other[one.argsort(kind="stable")]
-        return Evidence(census, Desk.at(census), heads, partners, np.empty(width + 1, np.int32), np.empty(1, np.int64))
-
-
-@kernel
-def _prove(evidence: Evidence, limits: Array, offsets: Array, members: Array, counts: Array, keep: Array) -> None:
-    """Keep the sets that have enough customers and no frequent extension."""
-    census, desk, enough = evidence.census, evidence.desk, limits[0].min_customers
-    for row in range(len(keep)):
-        columns = members[offsets[row] : offsets[row + 1]]
-        if keep[row] and enough:
-            keep[row] = customers_of(census, desk, list_baskets(census, desk, columns))[0] >= enough
-        keep[row] = keep[row] and not _has_extension(evidence, columns, counts[row], limits[0].min_count)
-
-
-@step
-def _has_extension(evidence: Evidence, columns: Array, count: int, min_count: int) -> bool:
-    """Only a partner of the set's tail can be one. It is looked up in the set's baskets, if they are few."""
-    census, desk, larger, tail = evidence.census, evidence.desk, evidence.larger[: len(columns) + 1], columns[0]
-    for at in range(len(columns)):
-        larger[at], tail = columns[at], min(tail, columns[at])
-    first, last = evidence.heads[tail], evidence.heads[tail + 1]
-    few = first < last and count < len(census.bands) and list_baskets(census, desk, columns) > 0
-    for at in range(first, last):
-        larger[len(columns)] = other = evidence.partners[at]
-        if is_among(other, columns):
-            continue
-        if few and is_in_enough(census, desk, count, other, min_count):
-            return True
-        if not few and count_bands(census, desk, larger, evidence.counts) >= min_count:
-            return True
-    return False
+        return Evidence.of(self.query, self.postings if self._bounded else joined([]), self.bounds_nodes)
 
 
 @kernel

@@ -20,7 +20,7 @@ from tools.benchmark.harness import Bench, Case, name_of, print_table, process
 from tools.benchmark.reading import shuffled_lines
 
 ROOT = Path(__file__).parents[2]
-MOST_TURNS, PATIENCE = 15, 4  # for each job: as many turns as begin within these seconds
+MOST_TURNS, PATIENCE = 75, 4  # for each job: as many turns as begin within these seconds
 
 
 class Pair(NamedTuple):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from pkgutil import resolve_name
 
 from bitmine.errors import OptionError, one_of
 from bitmine.lab.compare.function import function
@@ -14,13 +13,14 @@ from bitmine.lab.compare.own import Own, own
 from bitmine.lab.compare.peers import PEERS, peer
 from bitmine.labels import listed
 from bitmine.ranking.diverse import BOUNDS
+from bitmine.scheduler.settings import strategy_called
 from bitmine.strategies import STRATEGIES
 
 
 def entrants_of(strategies: object, target: str) -> list[Entrant]:
     """Each has a name of its own."""
     if strategies is None:
-        strategies = [name for name, kind in STRATEGIES.items() if target in resolve_name(kind).targets]
+        strategies = [name for name in STRATEGIES if target in strategy_called(name).targets]
     if isinstance(strategies, Mapping):
         entrants = [replace(_entrant(given, target), name=str(name)) for name, given in strategies.items()]
     else:
