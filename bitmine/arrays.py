@@ -29,7 +29,7 @@ def aligned(size: int, dtype: DTypeLike) -> Array:
     """An uninitialised array that begins on a cache line, so that no vector straddles two."""
     width = np.dtype(dtype).itemsize
     raw = np.empty(size * width + 64, np.uint8)
-    skip = -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % 64  # several times as fast as `raw.ctypes`
+    skip = -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % 64  # several times as fast as `raw.ctypes`
     return raw[skip : skip + size * width].view(dtype)
 
 

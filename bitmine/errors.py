@@ -46,12 +46,12 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> OptionError:
 
 
 def one_of(option: str, value: object, choices: Collection[object]) -> None:
-    if not any(value == choice for choice in choices):
+    if value not in list(choices):  # it may not be hashable
         raise OptionError(f"unknown {option} {value!r}: choose from {a_few(choices, len(choices))}")
 
 
 def whole_number(option: str, value: object, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, (int, numbers.Integral)) or int(value) < least:
         raise OptionError(f"`{option}` must be a whole number of at least {least}, not {value!r}")
     return int(value)
 

@@ -98,10 +98,10 @@ def _frame(function: Source, arguments: tuple[object, ...]) -> array[int]:
     """The address of the machine code, places for a result and an exception, and then the arguments."""
     frame = array("q", (0, 0, 0))
     key = function, _flatten(arguments, frame)
-    if key not in _addresses:
+    if not (address := _addresses.get(key)):
         with _loading, off_the_clock():
-            _addresses[key] = _addresses.get(key) or _load(*key, arguments)
-    frame[0] = _addresses[key]
+            _addresses[key] = address = _addresses.get(key) or _load(*key, arguments)
+    frame[0] = address
     return frame
 
 

@@ -28,7 +28,7 @@ def collected(strategy: Strategy, options: Mining) -> Itemsets:
 
 
 def ranked(strategy: Strategy, options: Diverse | Discovering, placement: Placement | None, hint: str) -> Itemsets:
-    """The best sets under the strategy's ranking, with its scores as their figures. `hint` is for when there are none."""
+    """The best sets under the strategy's ranking, with its scores as a figure. `hint` is for when there are none."""
     overlap = None if options["max_overlap"] is None else whole_number("max_overlap", options["max_overlap"], least=0)
     query, k = strategy.query, whole_number("k", options["k"])
     best = best_sets(strategy, among(Searching, options), k, overlap)

@@ -38,7 +38,7 @@ def declared(group: type, **defaults: object) -> dict[str, Option]:
 
 def among(group: type[Group], options: Mapping[str, object]) -> Group:
     """Those of `options` that belong to `group`."""
-    return group(**{name: options[name] for name in declared(group) if name in options})
+    return cast(Group, {name: options[name] for name in declared(group) if name in options})
 
 
 def completed(group: type[Group], given: Mapping[str, object], **defaults: object) -> Group:
@@ -46,7 +46,7 @@ def completed(group: type[Group], given: Mapping[str, object], **defaults: objec
     options = declared(group, **defaults)
     for name in given.keys() - options.keys():
         raise unknown("option", name, options)
-    return group(**{name: given.get(name, option.default) for name, option in options.items()})
+    return cast(Group, {name: given.get(name, option.default) for name, option in options.items()})
 
 
 def takes(group: type, **defaults: object) -> Callable[[Function], Function]:

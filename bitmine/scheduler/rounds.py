@@ -50,7 +50,8 @@ def best_sets(strategy: Strategy, options: Searching, k: int, max_overlap: int |
         stats.add(run.stats)
         sets, found_scores = best.result()
         rows = _walk(sets, picks, overlap)[: k - len(picks) if run.complete or overlap == math.inf else 1]
-        picks, scores = Batch.join([picks, sets.take(rows)]), np.append(scores, found_scores[rows])
+        picks = Batch.join([picks, sets if len(rows) == len(sets) else sets.take(rows)])
+        scores = np.append(scores, found_scores[rows])
         complete, ceiling = run.complete, run.ceiling
         if ceiling is not None and len(rows) and overlap < math.inf:  # a later pick can score as much as this one
             ceiling = max(ceiling, scores[-1])

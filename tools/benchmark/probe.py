@@ -7,12 +7,16 @@ import hashlib
 import inspect
 import json
 import logging
+import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bitmine
+
+CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
 
 
 def run(call: str, source: str, output: str, whole: bool, tree: str | None = None, **options: Any) -> tuple[float, str]:
@@ -35,7 +39,15 @@ def run(call: str, source: str, output: str, whole: bool, tree: str | None = Non
     return seconds, digest
 
 
-if __name__ == "__main__":
+def serve(run: Callable[..., object]) -> None:
+    """Both sides mine on the same core, for those of a shared machine differ in speed. A `whole` job has all."""
     logging.disable()
     for line in sys.stdin:
-        print(json.dumps(run(**json.loads(line))), flush=True)
+        job = json.loads(line)
+        if CORES:
+            os.sched_setaffinity(0, CORES if job["whole"] else {min(CORES)})
+        print(json.dumps(run(**job)), flush=True)
+
+
+if __name__ == "__main__":
+    serve(run)

@@ -35,8 +35,10 @@ class Best(Sink):
         return self._sets, self._keys["score"]
 
     def _rank(self) -> None:
-        k, new, self._waiting = self.bar.k, Batch.join(self._waiting), []
-        sets, keys = Batch.join([self._sets, new]), np.concatenate([self._keys, self._ranking.keys(new, k)])
+        k, sets, self._waiting = self.bar.k, Batch.join(self._waiting), []
+        keys = self._ranking.keys(sets, k)
+        if self._sets:
+            sets, keys = Batch.join([self._sets, sets]), np.concatenate([self._keys, keys])
         if len(sets) > k:  # most can go before the costly comparison of items
             rows = np.flatnonzero(keys["score"] >= np.partition(keys["score"], -k)[-k])
             sets, keys = sets.take(rows), keys[rows]
