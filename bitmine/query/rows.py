@@ -17,6 +17,7 @@ from bitmine.store.unpack import Listed, Serialized, unpack_tids
 
 STRIDE = 2 * HALF_LANES  # cells copied at a time; buffers end in this much slack
 BLOCK = 64  # rows gathered at a time: they stay in the cache to be tallied, and fill a word of a bit matrix
+SHORT_ROW = 7  # cells on average, below which nearly every row fits one vector
 COLUMNS_PER_CELL = 8  # that vectors sweep in the time that one cell is visited
 CACHED_ROWS, LINES_PER_VISIT = 1 << 14, 16  # to a block of `recover_rows`, and to each column in it
 
@@ -121,13 +122,14 @@ def copy_cells(source: Array, first: int, length: int, out: Array, at: int, stri
 def gather(data: Array, table: RowTable, holders: Array, first: int, last: int, out: Array, end: int) -> int:
     """Copy a block of the rows `holders[first:last]` to `out[end:]`, and return the new end."""
     starts, cells = table.starts, table.cells
+    stride = HALF_LANES if table.size < SHORT_ROW * table.rows else STRIDE
     for holder in range(first, min(first + BLOCK, last)):
         later = cells + data[starts + holders[min(holder + BLOCK // 2, last - 1)]]
         prefetch(data, later)
         prefetch(data, later + HALF_LANES)
         row = starts + holders[holder]
         length = data[row + 1] - data[row]
-        copy_cells(data, cells + data[row], length, out, end)
+        copy_cells(data, cells + data[row], length, out, end, stride)
         end += length
     return end
 

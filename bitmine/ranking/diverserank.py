@@ -42,23 +42,20 @@ class Survey(NamedTuple):
 @step
 def count_ancestors(survey: Survey, items: Array, chosen: int, size: int) -> None:
     """Of the chosen `items[:chosen]`, and of those with the candidates up to `size`."""
+    ancestors, seen = survey.ancestors, survey.seen
     survey.tick[0] += 2
-    for level in range(survey.ancestors.shape[1]):
-        survey.levels[level].all = _mark_ancestors(survey, level, items[:size], survey.tick[0])
-        survey.levels[level].chosen = _mark_ancestors(survey, level, items[:chosen], survey.tick[0] + 1)
+    tick = survey.tick[0]
+    for level in range(ancestors.shape[1]):
+        groups = 0
+        for at in range(size):
+            category = ancestors[items[at], level]
+            groups += seen[category] < tick
+            seen[category] = max(seen[category], tick + (at < chosen))
+            if at < chosen:
+                survey.levels[level].chosen = groups
+        survey.levels[level].all = groups
     leaves: Level = survey.levels[len(survey.levels) - 1]
     leaves.chosen, leaves.all = chosen, size
-
-
-@step
-def _mark_ancestors(survey: Survey, level: int, items: Array, tick: int) -> int:
-    """Returns how many differ."""
-    groups = 0
-    for at in range(len(items)):
-        category = survey.ancestors[items[at], level]
-        groups += survey.seen[category] != tick
-        survey.seen[category] = tick
-    return groups
 
 
 @step
