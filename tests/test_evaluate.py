@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import bitmine
 from tests import naive
-from tests.helpers import ITEMS, SHOP, SHOP_TREE, small_trees
+from tests.helpers import ITEMS, SHOP, SHOP_TREE, small_trees, with_customers
 
 some_items = st.sets(st.sampled_from(ITEMS), min_size=1)
 ODD = ["007", "7", "NA", "a,b", "=1+1", "[red]", "<b>", 'say "hi"']
@@ -105,3 +105,10 @@ def test_contrast_in_a_shell(cli, write):
         [row] = map(json.loads, cli("contrast", *flags, *more).out.splitlines())
         assert (row["items"], row["count"], row["other_count"]) == (["oats"], 30, 0)
         assert row["strength"] == pytest.approx(30 * math.log(1 + others / 30) + others * math.log(1 + 30 / others))
+
+
+def test_an_item_too_rare_for_a_column_of_bits(monkeypatch):
+    monkeypatch.setattr("bitmine.query.census.FREE_WORDS", 0)
+    baskets = [{0}] * 3000 + [{0, 1}] * 2
+    found = bitmine.evaluate([{1}, {0, 1}], with_customers(baskets, [at % 2 for at in range(len(baskets))]))
+    assert [(each.count, each.customers) for each in found] == [(2, 2), (2, 2)]

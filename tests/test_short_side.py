@@ -96,3 +96,12 @@ def test_a_spectrum_is_exact_beyond_64_bits(cli, write):
     path = write("".join(" ".join(map(str, basket)) + "\n" for basket in baskets), "a.dat")
     assert f"\n50,{counted.by_length[50]}\n" in cli("frequent", path, "--min-count", 1, "--count-only").out
     assert "doesn't apply" in cli("closed", path, "--min-count", 1, "--count-only", "--max-results", 3).err
+
+
+def test_a_task_may_give_more_sets_than_its_buffer_holds():
+    """Each basket lacks an item of its own, so all but the empty choice of baskets give a closed set."""
+    baskets = [set(range(400)) - {item} for item in range(12)]
+    with short_side():
+        found = bitmine.closed(baskets, min_count=1)
+    assert len(as_dict(found)) == 2**12 - 1
+    assert all(len(each.items) + each.count == 400 for each in found)

@@ -30,7 +30,8 @@ def strategy_for(target: str, options: Searching) -> Callable[[Query, Ranking | 
     kind = strategy_called(name)
     switches = {switch: bool(value) for switch, value in among(Switches, options).items() if value is not None}
     for switch in switches.keys() - kind.switches:
-        raise OptionError(f"`{switch}` is a switch of the genmax strategy, which {name} lacks")
+        owner = next(other for other in STRATEGIES if switch in strategy_called(other).switches)
+        raise OptionError(f"`{switch}` is a switch of the {owner} strategy, which {name} lacks")
     beyond_it = {
         f"{target} itemsets": target in ("closed", "frequent") and target not in kind.targets,
         "several `threads`": (threads or 1) > 1 and not kind.portable,

@@ -39,6 +39,7 @@ class Outcome(NamedTuple):
 class Strategy(ABC):
     targets: ClassVar[Sequence[str]] = ("maximal",)
     switches: ClassVar[Sequence[str]] = ()  # the options that its constructor takes
+    compiled: ClassVar[bool] = True  # or else a comparison warns that it times the interpreter
     portable: ClassVar[bool] = False  # whether a task can run on any thread, in any process, at any time
 
     def __init__(self, query: Query, ranking: Ranking | None) -> None:

@@ -33,7 +33,7 @@ class Node:
 
 class GenMax(PaperSearch):
     switches = ("diffsets", "focusing", "reordering", "absorbing", "indexing")
-    needs_pairs = True
+    compiled, needs_pairs = False, True
 
     def __init__(
         self,

@@ -17,11 +17,9 @@ from bitmine.options.mining import Diverse, Mining, Searching, Switches
 from bitmine.query.resolve import Placement
 from bitmine.readers.trees import as_tree
 from bitmine.results.itemsets import Itemsets
-from bitmine.scheduler.settings import strategy_for
+from bitmine.scheduler.settings import strategy_called, strategy_for
 from bitmine.store.store import as_store
 from bitmine.strategies.base import Strategy
-
-INTERPRETED = ("genmax",)
 
 
 @dataclass(frozen=True)
@@ -68,4 +66,4 @@ def own(text: str, target: str) -> Own:
         one_of("switch", switch, [f"no-{name}" for name in declared(Switches)])
     options = {"strategy": strategy, **{switch.removeprefix("no-"): False for switch in switches}}
     strategy_for(target, among(Searching, options))
-    return Own(text, strategy not in INTERPRETED, options)
+    return Own(text, strategy_called(strategy).compiled, options)
