@@ -2,6 +2,7 @@
 
 import inspect
 import pydoc
+import tomllib
 
 import pytest
 
@@ -38,6 +39,12 @@ def test_help_shows_every_option():
     shown = pydoc.render_doc(bitmine.maximal)
     assert list(inspect.signature(bitmine.maximal).parameters) == ["data", *declared(Mining)]
     assert all(f"{name}: {option.help}" in shown for name, option in declared(Mining).items())
+
+
+def test_the_benchmark_can_switch_off_each_special_path():
+    paths = tomllib.loads((ROOT / "tools" / "benchmark" / "paths.toml").read_text())
+    places = {name: (ROOT / "bitmine" / path["file"]).read_text().count(path["on"]) for name, path in paths.items()}
+    assert places == dict.fromkeys(paths, 1)
 
 
 @pytest.mark.slow

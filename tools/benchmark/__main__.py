@@ -14,6 +14,7 @@ from tools.benchmark import (
     features,
     long_runs,
     page,
+    paths,
     peers,
     rankings,
     reading,
@@ -29,6 +30,7 @@ from tools.benchmark.harness import Bench, print_table
 SUITES = {
     "speed": speed.run,
     "earlier": earlier.run,
+    "paths": paths.run,
     "rankings": rankings.run,
     "rankings-scale": rankings.run_scale,
     "shapes": shapes.run,

@@ -55,10 +55,12 @@ class Version:
     def command(self, *words: Any) -> float:
         return process(sys.executable, "-P", "-m", "bitmine", *words, **self._variables).seconds
 
-    def first_command(self, *words: Any) -> float:
-        """With no kernel compiled yet."""
+    def first_run(self) -> float:
+        """The README's command, with no kernel compiled yet."""
         shutil.rmtree(self._variables["BITMINE_CACHE"], ignore_errors=True)
-        return self.command(*words)
+        shop = [ROOT / "datasets" / "shop-orders.csv", "--basket", "order_id", "--item", "product_id"]
+        tree = ["--tree", ROOT / "datasets" / "shop-products.csv", "--name", "title"]
+        return self.command("diverse", *shop, *tree, "--min-support", "1%", "--max-overlap", 1)
 
 
 def run(bench: Bench) -> None:
@@ -81,6 +83,10 @@ def in_turns(work: str, versions: list[Version], **job: Any) -> Pair:
     return Pair.of(work, turns)
 
 
+def first_runs(work: str, versions: list[Version]) -> Pair:
+    return Pair.of(work, [[version.first_run() for version in versions] for _ in range(3)])
+
+
 def _job_of(bench: Bench, case: Case, **changes: Any) -> dict[str, Any]:
     return {
         "call": case["target"],
@@ -91,20 +97,7 @@ def _job_of(bench: Bench, case: Case, **changes: Any) -> dict[str, Any]:
 
 
 def _first_run(bench: Bench, versions: list[Version]) -> Iterator[Pair]:
-    """The README's command."""
-    shop = ["--basket", "order_id", "--item", "product_id", "--tree", ROOT / "datasets" / "shop-products.csv"]
-    words = [
-        "diverse",
-        ROOT / "datasets" / "shop-orders.csv",
-        *shop,
-        "--name",
-        "title",
-        "--min-support",
-        "1%",
-        "--max-overlap",
-        1,
-    ]
-    yield (pair := Pair.of("The first run", [[version.first_command(*words) for version in versions] for _ in "123"]))
+    yield (pair := first_runs("The first run", versions))
     bench.judge_ratios("The first run beside the earlier commit's", [pair.ratio], 1)
     bench.judge("The first run", "at most 15 s", f"{pair.now:.1f} s", pair.now <= 15)
 

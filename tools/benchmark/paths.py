@@ -1,0 +1,35 @@
+"""What each special path earns: a job that it is meant for, beside a copy of the package that has it switched off."""
+
+from __future__ import annotations
+
+import shutil
+import tomllib
+from contextlib import ExitStack
+from pathlib import Path
+
+from tools.benchmark.earlier import ROOT, Pair, Version, first_runs, in_turns
+from tools.benchmark.harness import Bench, print_table
+
+PATHS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+LEAST_GAIN = 1.03
+
+
+def run(bench: Bench) -> None:
+    pairs: list[Pair] = []
+    with ExitStack() as stack:
+        whole = Version(ROOT, bench.scratch / "whole", stack, "expressions.py")
+        rows = (pairs.append(_without(bench, whole, name, **path)) or pairs[-1] for name, path in PATHS.items())
+        print_table("Special paths", ("Path", "Without (s)", "With (s)", "Ratio"), rows)
+    bench.judge_ratios("Without each special path", (pair.ratio for pair in pairs), LEAST_GAIN, LEAST_GAIN)
+
+
+def _without(bench: Bench, whole: Version, name: str, file: str, on: str, off: str, job: str, cores: int = 1) -> Pair:
+    folder = bench.scratch / "without"
+    shutil.rmtree(folder, ignore_errors=True)
+    source = shutil.copytree(ROOT / "bitmine", folder / "bitmine") / file
+    source.write_text(source.read_text().replace(on, off))
+    with ExitStack() as stack:
+        lacking = Version(folder, folder / "run", stack, "expressions.py")
+        if job == "compile":
+            return first_runs(name, [lacking, whole])
+        return in_turns(name, [lacking, whole], expression=job, data=bench.data, whole=cores > 1)
