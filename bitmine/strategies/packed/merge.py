@@ -206,7 +206,7 @@ def _write_matrix(words: Array, scratch: Scratch, table: Table) -> None:
     for word in range(0, width, LANES):
         for part in range(scratch.key_words):
             keys = scratch.dealt + part * scratch.stride + 64 * word
-            to_columns(scratch.words, LANES + part * TILE, columns - 64 * part, keys)
+            to_columns(scratch.words, LANES + part * TILE, keys)
         for column in range(columns):
             store(words, matrix + column * width + word, load(scratch.words, LANES * (1 + column)))
         store(words, shifts + word, load(scratch.words, scratch.shifts + word))

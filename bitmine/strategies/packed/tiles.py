@@ -16,35 +16,19 @@ LACKING = tuple(sum(1 << place for place in range(64) if not place >> bit & 1) f
 
 
 @step
-def _span_of(columns: int) -> int:
-    """Few columns transpose faster: as several small squares side by side in each word."""
-    return 8 << (columns > 8) + (columns > 16) + (columns > 32)
-
-
-@step
 def to_rows(words: Array, tile: int, columns: int) -> None:
     """Transpose a tile whose first vectors hold `columns` columns."""
-    span = _span_of(columns)
-    for column in range(columns, span):
+    for column in range(columns, 64):
         store(words, tile + LANES * column, splat(0))
-    transpose(words, tile, span)
-    keep = splat((2 << span - 1) - 1)
-    for bit in range(63, -1 if span < 64 else 63, -1):
-        store(words, tile + LANES * bit, load(words, tile + LANES * (bit & span - 1)) >> splat(bit & -span) & keep)
+    transpose(words, tile, 64)
 
 
 @step
-def to_columns(words: Array, tile: int, columns: int, rows: int) -> None:
+def to_columns(words: Array, tile: int, rows: int) -> None:
     """Fill a tile with the columns of 512 rows, which lie from `rows` on."""
-    span = _span_of(columns)
-    keep = splat((2 << span - 1) - 1)
-    for vector in range(span):
-        squares, bit = splat(0), vector
-        while bit < 64:
-            squares = squares | (_load_spaced(words, rows + bit) & keep) << splat(bit - vector)
-            bit += span
-        store(words, tile + LANES * vector, squares)
-    transpose(words, tile, span)
+    for bit in range(64):
+        store(words, tile + LANES * bit, _load_spaced(words, rows + bit))
+    transpose(words, tile, 64)
 
 
 @step
