@@ -41,15 +41,15 @@ def names(data: Path) -> dict[str, Any]:
     return known
 
 
-def run(expression: str, data: str, output: str, whole: bool) -> tuple[float, object]:
+def run(expression: str, data: str, output: str, whole: bool, clock: str = "perf_counter") -> tuple[float, object]:
     """The seconds, and the size of the result."""
     code, known = compile(expression, "job", "eval"), names(Path(data))
     known["output"] = Path(output).with_suffix(".csv")
     gc.collect()
     gc.freeze()  # or the side that has imported a compiler would start each turn with colder caches
-    began = time.perf_counter()
+    began = getattr(time, clock)()
     result = eval(code, known)
-    seconds = time.perf_counter() - began
+    seconds = getattr(time, clock)() - began
     return seconds, getattr(result, "total", None) or len(result or ())
 
 

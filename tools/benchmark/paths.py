@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from tools.benchmark.earlier import ROOT, Pair, Version, first_runs, in_turns
 from tools.benchmark.harness import Bench, print_table
 
 PATHS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
-LEAST_GAIN = 1.03
+LEAST_GAIN = 1.05
+ANY_SEARCH = "diverse([[1, 2]], {1: 'a', 2: 'b'}, min_count=1)"
 
 
 def run(bench: Bench) -> None:
@@ -30,6 +32,15 @@ def _without(bench: Bench, whole: Version, name: str, file: str, on: str, off: s
     source.write_text(source.read_text().replace(on, off))
     with ExitStack() as stack:
         lacking = Version(folder, folder / "run", stack, "expressions.py")
-        if job == "compile":
+        if job == "first run":
             return first_runs(name, [lacking, whole])
+        if job == "compile":
+            return _compiling(bench, name, [lacking, Version(ROOT, folder / "fresh", stack, "expressions.py")])
         return in_turns(name, [lacking, whole], expression=job, data=bench.data, whole=cores > 1)
+
+
+def _compiling(bench: Bench, name: str, versions: list[Version]) -> Pair:
+    """In CPU time, both at once on one core: turns this long would meet a shared machine in different moods."""
+    job = {"expression": ANY_SEARCH, "data": bench.data, "whole": False, "clock": "process_time"}
+    with ThreadPoolExecutor() as pool:
+        return Pair.of(name, [list(pool.map(lambda version: version.job(**job)[0], versions))])
