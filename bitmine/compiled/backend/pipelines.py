@@ -6,11 +6,8 @@ from types import FunctionType
 
 from llvmlite import binding
 from llvmlite import ir as llvm
-from numba.core import codegen, compiler, ir, lowering, typed_passes, types, untyped_passes
+from numba.core import codegen, compiler, ir, lowering, typed_passes, types
 from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
-
-# Kernels have no comprehensions or `with` blocks, and LLVM does their inlining.
-IDLE_PASSES = (untyped_passes.InlineClosureLikes, untyped_passes.WithLifting, typed_passes.InlineOverloads)
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -82,7 +79,6 @@ class EntryPoint(compiler.CompilerBase):
         pipeline.passes = [
             (self.lowering_pass if kind is typed_passes.NativeLowering else kind, about)
             for kind, about in pipeline.passes
-            if kind not in IDLE_PASSES
         ]
         pipeline.finalize()
         return [pipeline]
