@@ -17,7 +17,6 @@ import platformdirs
 from llvmlite import binding as llvm
 
 from bitmine import files
-from bitmine.compiled.jit import Source
 from bitmine.errors import BitmineError
 from bitmine.terminal import log
 
@@ -31,7 +30,7 @@ class MachineCode(NamedTuple):
     object_file: bytes
 
 
-def address_of(kernel: Source, signature: object, compile: Callable[[], MachineCode]) -> int:
+def address_of(kernel: Callable[..., object], signature: object, compile: Callable[[], MachineCode]) -> int:
     """Where a kernel lies in memory. A fault of the cache costs a compilation, never an error."""
     path = _folder() / f"{_name_of(kernel)}-{_digest(signature)}"
     code = _read(path)
@@ -42,14 +41,14 @@ def address_of(kernel: Source, signature: object, compile: Callable[[], MachineC
     return _link(code)
 
 
-def awaits(kernel: Source) -> bool:
+def awaits(kernel: Callable[..., object]) -> bool:
     """Whether the cache lacks the kernel, and could keep it."""
     with suppress(OSError):
         _folder().mkdir(parents=True, exist_ok=True)
     return os.access(_folder(), os.W_OK) and not any(_folder().glob(f"{_name_of(kernel)}-*"))
 
 
-def _name_of(kernel: Source) -> str:
+def _name_of(kernel: Callable[..., object]) -> str:
     return f"{kernel.__module__}.{kernel.__name__}"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -11,10 +12,9 @@ from bitmine.compiled.backend.arguments import unpacker
 from bitmine.compiled.backend.pipelines import EntryPoint, LongLoops, ShortLoops
 from bitmine.compiled.backend.vectors import INSTRUCTIONS
 from bitmine.compiled.cache import MachineCode
-from bitmine.compiled.jit import Source
 from bitmine.machine import collection_paused
 
-Steps = dict[Source, bool]  # whether each has long loops
+Steps = dict[Callable[..., object], bool]  # whether each has long loops
 
 OPTIONS: dict[str, Any] = {
     "nopython": True,
@@ -27,7 +27,7 @@ OPTIONS: dict[str, Any] = {
 }
 
 
-def compile_kernel(function: Source, arguments: tuple[object, ...], steps: Steps) -> MachineCode:
+def compile_kernel(function: Callable[..., object], arguments: tuple[object, ...], steps: Steps) -> MachineCode:
     """An entry point that calls `function` with a frame of arguments like these."""
     config = vars(numba.config)
     switched_off, config["DISABLE_JIT"] = config["DISABLE_JIT"], False  # users set it to debug code of their own
@@ -39,7 +39,7 @@ def compile_kernel(function: Source, arguments: tuple[object, ...], steps: Steps
         config["DISABLE_JIT"] = switched_off
 
 
-def _compile(function: Source, arguments: tuple[object, ...]) -> MachineCode:
+def _compile(function: Callable[..., object], arguments: tuple[object, ...]) -> MachineCode:
     kernel, unpack = _dispatcher(function, long_loops=True), unpacker(arguments)
     entry = numba.jit(pipeline_class=EntryPoint, **OPTIONS)(lambda frame: kernel(*unpack(frame)))
     entry.compile((types.CPointer(types.int64),))
@@ -54,7 +54,7 @@ class _Step(registry.CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
 
-def _dispatcher(function: Source, long_loops: bool) -> _Step:
+def _dispatcher(function: Callable[..., object], long_loops: bool) -> _Step:
     return _Step(function, targetoptions=dict(OPTIONS), pipeline_class=LongLoops if long_loops else ShortLoops)
 
 
