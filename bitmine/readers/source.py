@@ -136,7 +136,7 @@ def are_files(source: object) -> TypeGuard[Sequence[Source]]:
 
 
 def sources_in(data: object) -> Sequence[Source]:
-    """None if the data is in memory."""
+    """Empty if the data is in memory."""
     return [data] if is_file(data) else data if are_files(data) else []
 
 

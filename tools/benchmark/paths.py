@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import tomllib
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,12 +18,17 @@ ANY_SEARCH = "diverse([[1, 2]], {1: 'a', 2: 'b'}, min_count=1)"
 
 
 def run(bench: Bench) -> None:
-    pairs: list[Pair] = []
+    print_table("Special paths", ("Path", "Without (s)", "With (s)", "Ratio"), _pairs(bench))
+
+
+def _pairs(bench: Bench) -> Iterator[Pair]:
+    ratios = []
     with ExitStack() as stack:
         whole = Version(ROOT, bench.scratch / "whole", stack, "expressions.py")
-        rows = (pairs.append(_without(bench, whole, name, **path)) or pairs[-1] for name, path in PATHS.items())
-        print_table("Special paths", ("Path", "Without (s)", "With (s)", "Ratio"), rows)
-    bench.judge_ratios("Without each special path", (pair.ratio for pair in pairs), LEAST_GAIN, LEAST_GAIN)
+        for name, path in PATHS.items():
+            yield (pair := _without(bench, whole, name, **path))
+            ratios.append(pair.ratio)
+    bench.judge_ratios("Without each special path", ratios, LEAST_GAIN, LEAST_GAIN)
 
 
 def _without(bench: Bench, whole: Version, name: str, file: str, on: str, off: str, job: str, cores: int = 1) -> Pair:
